@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.25...4.0)
+project(typenet VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Neural networks as C++ types")
+
+include(GNUInstallDirs)
+
+add_library(typenet INTERFACE)
+add_library(typenet::typenet ALIAS typenet)
+target_compile_features(typenet INTERFACE cxx_std_20)
+target_include_directories(typenet INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+option(TYPENET_INSTALL "Install typenet and its CMake package" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/dependencies.cmake)
+if(TYPENET_INSTALL)
+  include(cmake/install.cmake)
+endif()
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+option(BUILD_TESTING "Build the tests" ON)
+option(TYPENET_BUILD_EXAMPLES "Build the examples" ${BUILD_TESTING})
+option(TYPENET_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+# For typenet's own programs; users inherit no flags.
+add_library(typenet_warnings INTERFACE)
+target_compile_options(typenet_warnings INTERFACE -Wall -Wextra -Wconversion)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(TYPENET_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(TYPENET_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

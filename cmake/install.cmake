@@ -1,0 +1,14 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/typenet)
+
+install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS typenet EXPORT typenet-targets)
+install(EXPORT typenet-targets NAMESPACE typenet:: DESTINATION ${package_dir})
+
+configure_file(cmake/typenet-config.cmake.in typenet-config.cmake @ONLY)
+write_basic_package_version_file(typenet-config-version.cmake
+  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+install(FILES ${PROJECT_BINARY_DIR}/typenet-config.cmake
+              ${PROJECT_BINARY_DIR}/typenet-config-version.cmake
+        DESTINATION ${package_dir})

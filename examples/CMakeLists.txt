@@ -1,0 +1,8 @@
+# Each NN_name.cpp is a program, and a test that passes when it exits with 0.
+file(GLOB lessons CONFIGURE_DEPENDS [0-9][0-9]_*.cpp)
+foreach(source IN LISTS lessons)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE typenet::typenet typenet_warnings)
+  add_test(NAME "example: ${name}" COMMAND ${name})
+endforeach()
