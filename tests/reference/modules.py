@@ -1,0 +1,81 @@
+"""The layers that torch.nn lacks, from their formulas and with typenet's tensor names."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+
+class Apply(nn.Module):
+    def __init__(self, function: Callable[[Tensor], Tensor]) -> None:
+        super().__init__()
+        self.function = function
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.function(x)
+
+
+class Standardize(nn.Module):
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, width: int, eps: float = 0) -> None:
+        super().__init__()
+        self.eps = eps
+        self.register_buffer("mean", torch.zeros(width))
+        self.register_buffer("std", torch.ones(width))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return (x - self.mean) / (self.std + self.eps)
+
+
+class MinMax(nn.Module):
+    min: Tensor
+    max: Tensor
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.register_buffer("min", torch.zeros(width))
+        self.register_buffer("max", torch.ones(width))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return (x - self.min) / (self.max - self.min)
+
+
+class Rescale(nn.Module):
+    scale: Tensor
+    shift: Tensor
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.register_buffer("scale", torch.ones(width))
+        self.register_buffer("shift", torch.zeros(width))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x * self.scale + self.shift
+
+
+class Residual(nn.Sequential):
+    def forward(self, input: Tensor) -> Tensor:
+        inner = input
+        for layer in self:
+            inner = layer(inner)
+        return input + inner
+
+
+class Gated(nn.Sequential):
+    def forward(self, input: Tensor) -> Tensor:
+        product: Tensor = self[0](input) * self[1](input)
+        return product
+
+
+class SwiGLU(nn.Module):
+    def __init__(self, width: int, hidden: int, outputs: int) -> None:
+        super().__init__()
+        self.gate_proj = nn.Linear(width, hidden, bias=False)
+        self.up_proj = nn.Linear(width, hidden, bias=False)
+        self.down_proj = nn.Linear(hidden, outputs, bias=False)
+
+    def forward(self, x: Tensor) -> Tensor:
+        y: Tensor = self.down_proj(nn.functional.silu(self.gate_proj(x)) * self.up_proj(x))
+        return y
