@@ -1,0 +1,32 @@
+// Every compiler extension that the library uses.
+#pragma once
+
+// Inlines a function, and into it whatever it calls, lambdas included: the kernels count on that to
+// keep their sums in registers. In an unoptimised build it would only cost compile time and stack.
+#ifdef __OPTIMIZE__
+#define TYPENET_INLINE __attribute__((always_inline, flatten)) inline
+#else
+#define TYPENET_INLINE inline
+#endif
+#define TYPENET_NOINLINE __attribute__((noinline, flatten))
+#define TYPENET_COLD __attribute__((cold, noinline))
+#define TYPENET_PRINTF __attribute__((format(printf, 1, 2)))
+
+#define TYPENET_PRAGMA(text) _Pragma(#text)
+#define TYPENET_UNROLL TYPENET_PRAGMA(GCC unroll 64)
+#define TYPENET_UNROLL_BY(count) TYPENET_PRAGMA(GCC unroll count)
+
+#define TYPENET_PREFETCH(address) __builtin_prefetch(address)
+
+// Picks lanes of two vector registers by constant index.
+#define TYPENET_SHUFFLE __builtin_shufflevector
+
+// Hides where a floating-point value came from, so that -ffast-math can neither regroup the
+// arithmetic around it nor assume it finite. It emits no instruction.
+#if defined(__SSE2__)
+#define TYPENET_OPAQUE(value) __asm__("" : "+v"(value))
+#elif defined(__aarch64__)
+#define TYPENET_OPAQUE(value) __asm__("" : "+w"(value))
+#else
+#define TYPENET_OPAQUE(value) __asm__("" : "+m"(value))
+#endif

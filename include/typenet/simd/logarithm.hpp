@@ -1,0 +1,75 @@
+// log and its family, within 4 ULP over the whole range. All of them pass NaN on.
+#pragma once
+
+#include <bit>
+#include <limits>
+#include <numbers>
+
+#include <typenet/simd/exponential.hpp>
+
+namespace typenet::inline TYPENET_TARGET::simd {
+
+/// log(2^n * (1 + f)), for 1 + f within a factor of sqrt(2) of 1.
+template <AnyPack P>
+TYPENET_INLINE constexpr P log_of_parts(P n, P f) {
+  using T = typename P::Scalar;
+  const P s = f / (f + 2);
+  const P square = s * s;
+  // 2s = f - sf, whose leading term is exact.
+  const P rest = opaque(s * fma(square, horner(square, polynomials::log<T>), -f));
+  return fma(n, ln2_parts<T>[0], opaque(f + opaque(fma(n, ln2_parts<T>[1], rest))));
+}
+
+/// Splits a positive normal number into 2^exponent * mantissa, with the mantissa nearest to 1.
+template <AnyPack P>
+struct Split {
+  P exponent;
+  P mantissa;
+
+  TYPENET_INLINE constexpr explicit Split(P x) : exponent{}, mantissa{} {
+    using T = typename P::Scalar;
+    using F = Format<T>;
+    using Bits = typename P::Bits;
+    constexpr auto root_half = std::bit_cast<typename F::Word>(std::numbers::sqrt2_v<T> / 2);
+    constexpr auto whole = static_cast<T>(F::fraction + 1);
+    const Bits bits = x.bits() + Bits((F::bias << F::fraction_bits) - root_half);
+    const P shifted = P::from_bits((bits >> F::fraction_bits) | P{whole}.bits());
+    exponent = opaque(shifted - (whole + static_cast<T>(F::bias)));
+    mantissa = P::from_bits((bits & Bits(F::fraction)) + Bits(root_half));
+  }
+};
+
+/// `result` where x is positive and finite; elsewhere what log(x) is there.
+template <AnyPack P>
+TYPENET_INLINE constexpr P with_log_limits(P x, P result) {
+  using T = typename P::Scalar;
+  const P outside = select(x == 0, -Format<T>::infinity, P{Format<T>::nan});
+  return select(x <= 0, outside, select(x <= std::numeric_limits<T>::max(), result, x));
+}
+
+template <AnyPack P>
+TYPENET_INLINE constexpr P log(P x) {
+  const auto subnormal = x < std::numeric_limits<typename P::Scalar>::min();
+  const Split<P> parts{x * select(subnormal, 0x1p64, P{1})};
+  const P n = parts.exponent - select(subnormal, 64, P{0});
+  return with_log_limits(x, log_of_parts(n, opaque(parts.mantissa - 1)));
+}
+
+template <AnyPack P>
+TYPENET_INLINE constexpr P log1p(P x) {
+  const P sum = opaque(x + 1);
+  const Split<P> parts{sum};
+  // Near zero the sum has lost bits that x still has.
+  const P f = select(parts.exponent == 0, x, opaque(parts.mantissa - 1));
+  return with_log_limits(sum, log_of_parts(parts.exponent, f));
+}
+
+template <AnyPack P>
+TYPENET_INLINE constexpr P softplus(P x) {
+  const P small = exp_of_negative(-abs(x));
+  const auto halve = small > std::numbers::sqrt2 - 1;
+  return at_least(x, 0) +
+         log_of_parts(select(halve, 1, P{0}), select(halve, fma(small, 0.5, -0.5), small));
+}
+
+}  // namespace typenet::inline TYPENET_TARGET::simd

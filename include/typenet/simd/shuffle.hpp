@@ -1,0 +1,154 @@
+// Moving values between lanes: transposition and sums across a pack.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <utility>
+
+#include <typenet/simd/pack.hpp>
+
+namespace typenet::inline TYPENET_TARGET::simd {
+
+/// Lane i of the result is lane Source::of(i) of `a` and `b` laid end to end.
+template <class Source, std::size_t Lanes, AnyPack P, std::size_t... I>
+TYPENET_INLINE auto shuffle(P a, P b, std::index_sequence<I...> /*lanes*/) {
+  using Result = Pack<typename P::Scalar, Lanes>;
+  return Result{
+      typename Result::Value(TYPENET_SHUFFLE(a.value.data, b.value.data, Source::of(I)...))};
+}
+
+template <class Source, AnyPack P>
+TYPENET_INLINE P shuffle(P a, P b) {
+  return shuffle<Source, P::lanes>(a, b, std::make_index_sequence<P::lanes>{});
+}
+
+template <std::size_t First>
+struct From {
+  static constexpr int of(std::size_t i) { return static_cast<int>(First + i); }
+};
+
+/// `Lanes` lanes of a pack, from `First` on.
+template <std::size_t Lanes, std::size_t First = 0, AnyPack P>
+TYPENET_INLINE constexpr Pack<typename P::Scalar, Lanes> narrow(P a) {
+  if constexpr (Lanes == P::lanes) {
+    return a;
+  } else if constexpr (Lanes == 1) {
+    return a.value.data[First];
+  } else {
+    return shuffle<From<First>, Lanes>(a, a, std::make_index_sequence<Lanes>{});
+  }
+}
+
+/// The even or the odd lanes of two packs, in the order that costs one instruction: within each
+/// 16 bytes in the early rounds, and by whole 16 bytes in the later ones. Over all rounds
+/// (`Span` = 1, 2, 4, ...) each bit of a lane's index is split on once.
+template <AnyPack P, std::size_t Span, bool Odd>
+struct Unzip {
+  static constexpr int of(std::size_t i) {
+    constexpr std::size_t quad = 16 / sizeof(typename P::Scalar);
+    constexpr std::size_t unit = Span < quad ? 1 : quad;
+    constexpr std::size_t group = Span < quad ? quad : P::lanes;
+    const std::size_t picked = (2 * (i % group / unit) + Odd) * unit + i % unit;
+    return static_cast<int>(i / group * group + picked % group + picked / group * P::lanes);
+  }
+};
+
+/// Transposes a square of packs.
+template <std::size_t Span = 1, AnyPack P>
+TYPENET_INLINE void transpose(P (&packs)[P::lanes]) {
+  if constexpr (Span < P::lanes) {
+    P next[P::lanes];
+    TYPENET_UNROLL
+    for (std::size_t i = 0; i < P::lanes / 2; ++i) {
+      next[i] = shuffle<Unzip<P, Span, false>>(packs[2 * i], packs[2 * i + 1]);
+      next[i + P::lanes / 2] = shuffle<Unzip<P, Span, true>>(packs[2 * i], packs[2 * i + 1]);
+    }
+    transpose<2 * Span>(next);
+    TYPENET_UNROLL
+    for (std::size_t i = 0; i < P::lanes; ++i) {
+      packs[i] = next[i];
+    }
+  }
+}
+
+/// Half a pack from each of two, alternating. `A` and `B` say which halves.
+template <std::size_t Lanes, std::size_t A, std::size_t B>
+struct Zip {
+  static constexpr int of(std::size_t i) {
+    return static_cast<int>(i / 2 + (i % 2 == 0 ? A * Lanes / 2 : Lanes + B * Lanes / 2));
+  }
+};
+
+/// Every other lane of each of two packs. `A` and `B` say where they start.
+template <std::size_t Lanes, std::size_t A, std::size_t B>
+struct Alternate {
+  static constexpr int of(std::size_t i) {
+    return static_cast<int>(2 * i + (i < Lanes / 2 ? A : B));
+  }
+};
+
+/// Turns `P::lanes` rows of N values, packed end to end, into N packs of one column each; or with
+/// `Back`, the reverse. Each round is a perfect shuffle of all the values, which doubles their
+/// positions modulo N * lanes - 1.
+template <bool Back, std::size_t Span = 1, AnyPack P, std::size_t N>
+TYPENET_INLINE void deinterleave(P (&packs)[N]) {
+  if constexpr (Span < P::lanes && N > 1) {
+    constexpr std::size_t lanes = P::lanes;
+    constexpr std::size_t odd = N % 2;
+    P next[N];
+    TYPENET_UNROLL
+    for (std::size_t i = 0; i < N; ++i) {
+      if constexpr (Back) {
+        const P a = packs[2 * i % N];
+        const P b = packs[(2 * i + 1) % N];
+        next[i] = 2 * i + 1 < N ? shuffle<Alternate<lanes, 0, 0>>(a, b)
+                  : 2 * i < N   ? shuffle<Alternate<lanes, 0, 1>>(a, b)
+                                : shuffle<Alternate<lanes, 1, 1>>(a, b);
+      } else {
+        const P a = packs[i / 2];
+        const P b = packs[(i + N) / 2];
+        next[i] =
+            i % 2 == 0 ? shuffle<Zip<lanes, 0, odd>>(a, b) : shuffle<Zip<lanes, 1, 1 - odd>>(a, b);
+      }
+    }
+    deinterleave<Back, 2 * Span>(next);
+    TYPENET_UNROLL
+    for (std::size_t i = 0; i < N; ++i) {
+      packs[i] = next[i];
+    }
+  }
+}
+
+/// A pack of `Lanes` whose lane i is all lanes of packs[i], combined. Further lanes hold anything.
+/// `Span` counts the packs already merged into each one.
+template <std::size_t Lanes, std::size_t Span = 1, AnyPack P, std::size_t N>
+TYPENET_INLINE constexpr Pack<typename P::Scalar, Lanes> fold(const P (&packs)[N], auto combine) {
+  constexpr std::size_t quad = 16 / sizeof(typename P::Scalar);
+  if constexpr (Span == P::lanes) {
+    return narrow<Lanes>(packs[0]);
+  } else if constexpr (N == 1 && P::lanes > Lanes && P::lanes > quad && Span <= quad) {
+    constexpr std::size_t half = P::lanes / 2;
+    const Pack<typename P::Scalar, half> next[]{
+        combine(narrow<half>(packs[0]), narrow<half, half>(packs[0]))};
+    return fold<Lanes, Span>(next, combine);
+  } else {
+    P next[(N + 1) / 2];
+    TYPENET_UNROLL
+    for (std::size_t i = 0; i < N; i += 2) {
+      const P a = packs[i];
+      const P b = packs[i + 1 < N ? i + 1 : i];
+      next[i / 2] =
+          combine(shuffle<Unzip<P, Span, false>>(a, b), shuffle<Unzip<P, Span, true>>(a, b));
+    }
+    return fold<Lanes, 2 * Span>(next, combine);
+  }
+}
+
+/// All lanes of a pack, combined.
+template <AnyPack P>
+TYPENET_INLINE constexpr typename P::Scalar fold_lanes(P a, auto combine) {
+  const P packs[]{a};
+  return fold<1>(packs, combine).value;
+}
+
+}  // namespace typenet::inline TYPENET_TARGET::simd

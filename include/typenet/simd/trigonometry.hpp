@@ -1,0 +1,65 @@
+// sin and cos, within 4 ULP over the whole range.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include <typenet/simd/exponential.hpp>
+
+namespace typenet::inline TYPENET_TARGET::simd {
+
+// pi / 2 in four parts. The first three are short, so that their products are exact.
+template <Real T>
+inline constexpr auto half_pi_parts = polynomials::choose<T>(
+    std::array{0x1.922p+0f, -0x1.2afp-18f, 0x1.0b48p-34f, -0x1.ee59dap-50f},
+    std::array{0x1.921fb544p+0, 0x1.0b4611a6p-34, 0x1.3198a2ep-69, 0x1.b839a252049c1p-104});
+
+// Up to here those products are exact. Beyond, reducing the angle takes hundreds of bits of pi.
+template <Real T>
+inline constexpr T largest_quick_angle = polynomials::choose<T>(1500.0f, 1.5e6);
+
+template <bool Cosine, AnyPack P>
+TYPENET_COLD P sine_of_large(P x, P quick) {
+  const auto angles = x.array();
+  auto results = quick.array();
+  for (std::size_t i = 0; i < P::lanes; ++i) {
+    if (std::abs(angles[i]) > largest_quick_angle<typename P::Scalar>) {
+      results[i] = Cosine ? std::cos(angles[i]) : std::sin(angles[i]);
+    }
+  }
+  return P::load(results.data());
+}
+
+template <bool Cosine, AnyPack P>
+TYPENET_INLINE constexpr P sine(P x) {
+  using T = typename P::Scalar;
+  const Nearest<P> n{x, 2 * std::numbers::inv_pi};
+  P r = x;
+  TYPENET_UNROLL
+  for (const T part : half_pi_parts<T>) {
+    r = opaque(fma(n.value, -part, r));
+  }
+  const P square = r * r;
+  const P sine = fma(r * square, horner(square, polynomials::sin<T>), r);
+  const P cosine = fma(square, horner(square, polynomials::cos<T>), 1);
+
+  // The bias in `shifted` is 3 modulo 4, so adding 1 leaves the quadrant in the two lowest bits.
+  const auto quadrant = (n.shifted + (Cosine ? 2 : 1)).bits();
+  constexpr int sign_bit = 8 * sizeof(T) - 1;
+  const auto odd = flip_sign(P{1}, opaque(P::from_bits(quadrant << sign_bit))) < 0;
+  const P quick = flip_sign(select(odd, cosine, sine), P::from_bits(quadrant << (sign_bit - 1)));
+  return any(abs(x) > largest_quick_angle<T>) ? sine_of_large<Cosine>(x, quick) : quick;
+}
+
+template <AnyPack P>
+TYPENET_INLINE constexpr P sin(P x) {
+  return sine<false>(x);
+}
+
+template <AnyPack P>
+TYPENET_INLINE constexpr P cos(P x) {
+  return sine<true>(x);
+}
+
+}  // namespace typenet::inline TYPENET_TARGET::simd
