@@ -1,0 +1,47 @@
+// Arithmetic on sizes, and the padding that every target shares.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include <typenet/simd/target.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail {
+
+template <std::size_t N>
+using Size = std::integral_constant<std::size_t, N>;
+
+TYPENET_INLINE constexpr std::size_t divide_up(std::size_t n, std::size_t unit) {
+  return (n + unit - 1) / unit;
+}
+
+TYPENET_INLINE constexpr std::size_t round_up(std::size_t n, std::size_t unit) {
+  return divide_up(n, unit) * unit;
+}
+
+/// The lanes of the widest pack on any target.
+inline constexpr std::size_t line = 16;
+
+/// The values that a row of `n` takes up: a whole number of packs on every target.
+constexpr std::size_t padded(std::size_t n) {
+  return n <= 1 ? n : n <= 4 ? 4 : n <= 8 ? 8 : round_up(n, line);
+}
+
+/// Cuts 0..Total into runs of `Step` and a shorter last one, and calls `f(first, Size<length>{})`.
+template <std::size_t Total, std::size_t Step>
+TYPENET_INLINE constexpr void for_each_run(auto f) {
+  constexpr std::size_t whole = Total / Step * Step;
+  if constexpr (whole == Step) {
+    f(std::size_t{0}, Size<Step>{});
+  } else if constexpr (whole > 0) {
+    TYPENET_UNROLL_BY(1)
+    for (std::size_t first = 0; first < whole; first += Step) {
+      f(first, Size<Step>{});
+    }
+  }
+  if constexpr (whole < Total) {
+    f(whole, Size<Total - whole>{});
+  }
+}
+
+}  // namespace typenet::inline TYPENET_TARGET::detail

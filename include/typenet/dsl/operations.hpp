@@ -1,0 +1,178 @@
+// The primitives. Each states its value on packs and its partial derivatives as expressions, in
+// which `self` is its own result.
+#pragma once
+
+#include <numbers>
+#include <string_view>
+#include <utility>
+
+#include <typenet/dsl/expression.hpp>
+#include <typenet/simd/exponential.hpp>
+#include <typenet/simd/logarithm.hpp>
+#include <typenet/simd/trigonometry.hpp>
+
+namespace typenet::inline TYPENET_TARGET::dsl::tree {
+
+struct Negate {
+  static constexpr std::string_view name = "-";
+  TYPENET_INLINE static constexpr auto value(auto a) { return -a; }
+  static constexpr auto partial(auto /*self*/, auto /*a*/) { return Number{-1}; }
+};
+
+struct Abs {
+  static constexpr std::string_view name = "abs";
+  TYPENET_INLINE static constexpr auto value(auto a) { return abs(a); }
+  static constexpr auto partial(auto /*self*/, auto a) {
+    return where(a > 0, 1, where(a < 0, -1, 0));
+  }
+};
+
+struct Square {
+  static constexpr std::string_view name = "square";
+  TYPENET_INLINE static constexpr auto value(auto a) { return a * a; }
+  static constexpr auto partial(auto /*self*/, auto a) { return 2 * a; }
+};
+
+struct Sqrt {
+  static constexpr std::string_view name = "sqrt";
+  TYPENET_INLINE static constexpr auto value(auto a) { return sqrt(a); }
+  static constexpr auto partial(auto self, auto /*a*/) { return 0.5 / self; }
+};
+
+struct Exp {
+  static constexpr std::string_view name = "exp";
+  TYPENET_INLINE static constexpr auto value(auto a) { return exp(a); }
+  static constexpr auto partial(auto self, auto /*a*/) { return self; }
+};
+
+struct Expm1 {
+  static constexpr std::string_view name = "expm1";
+  TYPENET_INLINE static constexpr auto value(auto a) { return expm1(a); }
+  static constexpr auto partial(auto self, auto /*a*/) { return self + 1; }
+};
+
+struct Log {
+  static constexpr std::string_view name = "log";
+  TYPENET_INLINE static constexpr auto value(auto a) { return log(a); }
+  static constexpr auto partial(auto /*self*/, auto a) { return 1 / a; }
+};
+
+struct Log1p {
+  static constexpr std::string_view name = "log1p";
+  TYPENET_INLINE static constexpr auto value(auto a) { return log1p(a); }
+  static constexpr auto partial(auto /*self*/, auto a) { return 1 / (1 + a); }
+};
+
+struct Tanh {
+  static constexpr std::string_view name = "tanh";
+  TYPENET_INLINE static constexpr auto value(auto a) { return tanh(a); }
+  static constexpr auto partial(auto self, auto /*a*/) { return 1 - square(self); }
+};
+
+struct Sigmoid {
+  static constexpr std::string_view name = "sigmoid";
+  TYPENET_INLINE static constexpr auto value(auto a) { return sigmoid(a); }
+  static constexpr auto partial(auto self, auto /*a*/) { return self * (1 - self); }
+};
+
+struct Softplus {
+  static constexpr std::string_view name = "softplus";
+  TYPENET_INLINE static constexpr auto value(auto a) { return softplus(a); }
+  static constexpr auto partial(auto /*self*/, auto a) { return sigmoid(a); }
+};
+
+struct Erf {
+  static constexpr std::string_view name = "erf";
+  TYPENET_INLINE static constexpr auto value(auto a) { return erf(a); }
+  static constexpr auto partial(auto /*self*/, auto a) {
+    return 2 * std::numbers::inv_sqrtpi * exp(-square(a));
+  }
+};
+
+struct Sin {
+  static constexpr std::string_view name = "sin";
+  TYPENET_INLINE static constexpr auto value(auto a) { return sin(a); }
+  static constexpr auto partial(auto /*self*/, auto a) { return cos(a); }
+};
+
+struct Cos {
+  static constexpr std::string_view name = "cos";
+  TYPENET_INLINE static constexpr auto value(auto a) { return cos(a); }
+  static constexpr auto partial(auto /*self*/, auto a) { return -sin(a); }
+};
+
+struct Add {
+  static constexpr std::string_view name = "+";
+  TYPENET_INLINE static constexpr auto value(auto a, auto b) { return a + b; }
+  static constexpr auto partials(auto /*self*/, auto /*a*/, auto /*b*/) {
+    return std::pair{Number{1}, Number{1}};
+  }
+};
+
+struct Subtract {
+  static constexpr std::string_view name = "-";
+  TYPENET_INLINE static constexpr auto value(auto a, auto b) { return a - b; }
+  static constexpr auto partials(auto /*self*/, auto /*a*/, auto /*b*/) {
+    return std::pair{Number{1}, Number{-1}};
+  }
+};
+
+struct Multiply {
+  static constexpr std::string_view name = "*";
+  TYPENET_INLINE static constexpr auto value(auto a, auto b) { return a * b; }
+  static constexpr auto partials(auto /*self*/, auto a, auto b) { return std::pair{b, a}; }
+};
+
+struct Divide {
+  static constexpr std::string_view name = "/";
+  TYPENET_INLINE static constexpr auto value(auto a, auto b) { return a / b; }
+  static constexpr auto partials(auto self, auto /*a*/, auto b) {
+    return std::pair{make<Divide>(1, b), -self / b};
+  }
+};
+
+// These two choose an operand, the second at a tie. Their values pass on a NaN in the first.
+struct Max {
+  static constexpr std::string_view name = "max";
+  TYPENET_INLINE static constexpr auto value(auto a, auto b) { return at_least(a, b); }
+  static constexpr auto chose_first(auto self, auto b) { return self > b; }
+};
+
+struct Min {
+  static constexpr std::string_view name = "min";
+  TYPENET_INLINE static constexpr auto value(auto a, auto b) { return at_most(a, b); }
+  static constexpr auto chose_first(auto self, auto b) { return self < b; }
+};
+
+struct Where {
+  static constexpr std::string_view name = "where";
+};
+
+// As a number a comparison is 1 or 0, and has no slope.
+struct Less {
+  static constexpr std::string_view name = "<";
+  TYPENET_INLINE static constexpr auto holds(auto a, auto b) { return a < b; }
+};
+
+struct LessEqual {
+  static constexpr std::string_view name = "<=";
+  TYPENET_INLINE static constexpr auto holds(auto a, auto b) { return a <= b; }
+};
+
+struct Equal {
+  static constexpr std::string_view name = "==";
+  TYPENET_INLINE static constexpr auto holds(auto a, auto b) { return a == b; }
+};
+
+struct NotEqual {
+  static constexpr std::string_view name = "!=";
+  TYPENET_INLINE static constexpr auto holds(auto a, auto b) { return a != b; }
+};
+
+template <class Op>
+concept Comparison = requires { Op::holds(0, 0); };
+
+template <class Op>
+concept Choice = std::same_as<Op, Max> || std::same_as<Op, Min>;
+
+}  // namespace typenet::inline TYPENET_TARGET::dsl::tree
