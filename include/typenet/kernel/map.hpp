@@ -1,0 +1,162 @@
+// Elementwise work and sums, in either layout. `f` takes one pack of each operand.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+
+#include <typenet/kernel/block.hpp>
+#include <typenet/simd/shuffle.hpp>
+
+namespace typenet::inline TYPENET_TARGET::kernel {
+
+inline constexpr auto same = [](auto a) { return a; };
+inline constexpr auto sum = [](auto a, auto b) { return a + b; };
+inline constexpr auto product = [](auto a, auto b) { return a * b; };
+inline constexpr auto larger = [](auto a, auto b) { return at_least(a, b); };
+inline constexpr auto smaller = [](auto a, auto b) { return at_most(a, b); };
+
+/// The rows that one pack spans: several or one, by the layout. What is reduced over their features
+/// comes back as a pack in which each lane has its own row's result.
+template <class E>
+class Strip {
+ public:
+  using Pack = typename E::Pack;
+
+  TYPENET_INLINE constexpr Strip(E extent, std::size_t row) : count_{extent.count}, row_{row} {}
+
+  template <class Out>
+  TYPENET_INLINE constexpr void map(Out out, auto f, auto... in) const {
+    if constexpr (Wanted<Out>) {
+      TYPENET_UNROLL_BY(2)
+      for (std::size_t feature = 0; feature < E::features; feature += E::step) {
+        const Cell at{row_, feature};
+        out.put(at, f(in[at]...));
+      }
+    }
+  }
+
+  [[nodiscard]] TYPENET_INLINE constexpr Pack sum(auto f, auto... in) const {
+    return reduce(kernel::sum, 0, f, in...);
+  }
+
+  [[nodiscard]] TYPENET_INLINE constexpr Pack mean(auto f, auto... in) const {
+    return sum(f, in...) * (1.0 / E::features);
+  }
+
+  /// May pass over NaN.
+  [[nodiscard]] TYPENET_INLINE constexpr Pack max(auto in) const {
+    constexpr auto lowest = std::numeric_limits<typename E::Scalar>::lowest();
+    return reduce(larger, lowest, same, in);
+  }
+
+  /// Of a result per row, the sum over this strip's real rows, spread over the lanes in some way.
+  [[nodiscard]] TYPENET_INLINE constexpr Pack once_each(Pack per_row) const {
+    return select(E::Layout::across_rows ? Valid{count_}[Cell{row_, 0}] : Pack::first(1), per_row,
+                  0);
+  }
+
+  // A strip is its own iterator.
+  TYPENET_INLINE constexpr Strip operator*() const { return *this; }
+  TYPENET_INLINE constexpr void operator++() { row_ += E::Layout::strip; }
+  TYPENET_INLINE constexpr bool operator!=(std::size_t end) const { return row_ < end; }
+  [[nodiscard]] TYPENET_INLINE constexpr Strip begin() const { return *this; }
+  [[nodiscard]] TYPENET_INLINE constexpr std::size_t end() const {
+    return round_up(count_, E::Layout::group);
+  }
+
+ private:
+  using Cell = typename E::Cell;
+
+  TYPENET_INLINE constexpr Pack reduce(auto combine, Pack identity, auto f, auto... in) const {
+    constexpr std::size_t whole = E::features / E::step;
+    constexpr std::size_t ways = std::clamp<std::size_t>(whole / 2, 1, 4);
+    Pack partial[ways];
+    TYPENET_UNROLL
+    for (Pack& one : partial) {
+      one = identity;
+    }
+    for_each_run<whole, ways>([&]<std::size_t Length>(std::size_t first, Size<Length>) {
+      TYPENET_UNROLL
+      for (std::size_t i = 0; i < Length; ++i) {
+        [[maybe_unused]] const Cell at{row_, (first + i) * E::step};
+        partial[i] = combine(partial[i], f(in[at]...));
+      }
+    });
+    Pack total = partial[0];
+    TYPENET_UNROLL
+    for (std::size_t i = 1; i < ways; ++i) {
+      total = combine(total, partial[i]);
+    }
+    if constexpr (E::features % E::step != 0) {
+      const Cell at{row_, whole * E::step};
+      total = combine(total, select(Valid{count_}[at], f(in[at]...), identity));
+    }
+    if constexpr (E::Layout::across_rows) {
+      return total;
+    } else {
+      return fold_lanes(total, combine);
+    }
+  }
+
+  std::size_t count_;
+  std::size_t row_;
+};
+
+/// The strips of a view, as a range.
+template <View V>
+TYPENET_INLINE constexpr Strip<ExtentOf<V>> strips(const V& view) {
+  return {view.extent(), 0};
+}
+
+/// out = f(in...).
+template <class Out>
+TYPENET_INLINE constexpr void map(Out out, auto f, auto... in) {
+  if constexpr (Wanted<Out>) {
+    for (const auto strip : strips(out)) {
+      strip.map(out, f, in...);
+    }
+  }
+}
+
+/// Combines f(first, rest...) of all rows into out[feature].
+template <View Out, View First>
+TYPENET_INLINE constexpr void combine_rows(Out out, auto combine, typename First::Pack identity,
+                                           auto f, First first, auto... rest) {
+  using Pack = typename First::Pack;
+  using Layout = typename First::Layout;
+  for_each_run<Out::features, Out::step>([&](std::size_t feature, auto length) {
+    constexpr std::size_t packs = Layout::across_rows ? length() : 1;
+    Pack totals[packs];
+    TYPENET_UNROLL
+    for (Pack& total : totals) {
+      total = identity;
+    }
+    TYPENET_UNROLL_BY(1)
+    for (std::size_t row = 0; row < first.count; row += Layout::strip) {
+      const auto valid = Valid{first.count}[typename First::Cell{row, 0}];
+      TYPENET_UNROLL
+      for (std::size_t i = 0; i < packs; ++i) {
+        const typename First::Cell at{row, feature + i};
+        const Pack total = combine(totals[i], f(first[at], rest[at]...));
+        totals[i] = Layout::across_rows ? select(valid, total, totals[i]) : total;
+      }
+    }
+    const typename Out::Cell at{0, feature};
+    if constexpr (Layout::across_rows) {
+      out.put(at, combine(out[at], simd::fold<Out::step>(totals, combine)));
+    } else {
+      out.put(at, combine(out[at], totals[0]));
+    }
+  });
+}
+
+/// out[feature] += the sum over rows of f(in...).
+template <class Out>
+TYPENET_INLINE constexpr void add_rows(Out out, auto f, auto... in) {
+  if constexpr (Wanted<Out>) {
+    combine_rows(out, sum, 0, f, in...);
+  }
+}
+
+}  // namespace typenet::inline TYPENET_TARGET::kernel
