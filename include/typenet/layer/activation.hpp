@@ -1,0 +1,87 @@
+// Elementwise layers. Each is one expression, from which its derivative is made.
+#pragma once
+
+#include <concepts>
+#include <numbers>
+
+#include <typenet/dsl/derivative.hpp>
+#include <typenet/dsl/evaluate.hpp>
+#include <typenet/layer/layer.hpp>
+
+namespace typenet::inline TYPENET_TARGET {
+
+/// Applies an expression in `dsl::x` to each value. It has no pass of its own: the layer before it
+/// applies it while writing, and the layer after it applies the slope.
+template <auto Expression>
+struct Activation : protocol::Layer {
+  using Function = Activation;
+
+  static constexpr auto expression = Expression;
+  static constexpr auto derivative = dsl::tree::derivative<Expression, dsl::tree::Symbol::x>;
+
+  static_assert(!dsl::tree::mentions<dsl::tree::TypeOf<Expression>, dsl::tree::Symbol::y> &&
+                    !dsl::tree::mentions<dsl::tree::TypeOf<Expression>, dsl::tree::Symbol::t>,
+                "an activation is an expression in x; y and t are for losses");
+
+  static constexpr bool passive = dsl::tree::identical(Expression, dsl::x);
+  static constexpr bool differentiable = !dsl::tree::is(derivative, 0);
+  /// Whether the slope takes more than the result to compute.
+  static constexpr bool needs_input =
+      dsl::tree::mentions<dsl::tree::TypeOf<derivative>, dsl::tree::Symbol::x>;
+
+  template <simd::AnyPack P>
+  TYPENET_INLINE static constexpr P value(P input) {
+    return dsl::tree::evaluate<Expression, P>({.input = input});
+  }
+
+  template <simd::AnyPack P>
+  TYPENET_INLINE static constexpr P slope(P input, P result) {
+    return dsl::tree::evaluate<derivative, P>({.input = input, .result = result});
+  }
+};
+
+namespace dsl::activations {
+
+using std::numbers::sqrt2, std::numbers::inv_sqrtpi;
+
+struct Identity : Activation<x> {};
+struct Step : Activation<where(x >= 0, 1, 0)> {};
+struct Sigmoid : Activation<sigmoid(x)> {};
+struct Tanh : Activation<tanh(x)> {};
+struct ReLU : Activation<max(x, 0)> {};
+struct GELU : Activation<0.5 * x * (1 + erf(x * (1 / sqrt2)))> {};
+struct GELUTanh
+    : Activation<0.5 * x * (1 + tanh(sqrt2 * inv_sqrtpi * x * (1 + 0.044715 * square(x))))> {};
+struct SiLU : Activation<x * sigmoid(x)> {};
+struct Softplus : Activation<softplus(x)> {};
+
+template <Number Alpha = 0.01>
+struct LeakyReLU : Activation<where(0 < x, x, Alpha* x)> {};
+
+template <Number Alpha = 1>
+struct ELU : Activation<where(0 < x, x, Alpha* expm1(x))> {};
+
+template <Number Low, Number High>
+struct Clamp : Activation<min(max(x, Low), High)> {
+  static_assert(Low.value <= High.value, "Clamp<lo, hi> needs lo <= hi");
+};
+
+}  // namespace dsl::activations
+
+using dsl::activations::GELU, dsl::activations::GELUTanh, dsl::activations::SiLU;
+using dsl::activations::Identity, dsl::activations::Step, dsl::activations::Sigmoid;
+using dsl::activations::Softplus, dsl::activations::ELU, dsl::activations::Clamp;
+using dsl::activations::Tanh, dsl::activations::ReLU, dsl::activations::LeakyReLU;
+using Swish = SiLU;
+
+namespace detail {
+
+template <class L>
+concept Elementwise = requires { typename L::Function; };
+
+/// Whether `L` has the expression of the activation `A`, under whatever name.
+template <class L, class A>
+concept Computes = std::derived_from<L, typename A::Function>;
+
+}  // namespace detail
+}  // namespace typenet::inline TYPENET_TARGET

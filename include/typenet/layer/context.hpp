@@ -1,0 +1,118 @@
+// What a layer is given beside its rows: the mode, its tensors, its gradients and its workspace.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <typenet/core/diagnostics.hpp>
+#include <typenet/kernel/block.hpp>
+#include <typenet/layer/tensor.hpp>
+
+namespace typenet::inline TYPENET_TARGET::protocol {
+
+enum class Mode : std::uint8_t {
+  inference,
+  jacobian,  ///< Evaluation, followed by a `backward` that gives only `dx`.
+  training,
+};
+
+/// An observer is called before each stage, and returns the view that the stage is to write to.
+struct Unobserved {
+  template <class Stage>
+  TYPENET_INLINE constexpr auto watch(auto /*context*/, auto /*x*/, auto y) const {
+    return y;
+  }
+};
+
+/// The workspace that a block takes, for each row.
+constexpr std::size_t footprint(std::size_t features) {
+  return detail::round_up(features, detail::line);
+}
+
+/// One trip of some rows through a network, or through part of one.
+template <class L, Mode M, class Observer = Unobserved>
+struct Pass {
+  using Layout = L;
+  using Scalar = typename L::Scalar;
+  static constexpr bool training = M == Mode::training;
+  /// Whether `backward` follows.
+  static constexpr bool keeps = M != Mode::inference;
+
+  const Scalar* weights;
+  Scalar* workspace;
+  std::size_t capacity;  ///< The rows that the workspace has room for.
+  Scalar* gradients = nullptr;
+  std::uint64_t key = 0;      ///< For random numbers: differs by seed, step and layer.
+  std::size_t first_row = 0;  ///< Within the batch.
+  [[no_unique_address]] Observer observer{};
+
+  /// The pass of inner part number `index`, whose tensors and workspace begin that far in.
+  [[nodiscard]] TYPENET_INLINE constexpr Pass part(std::size_t index, std::size_t tensors,
+                                                   std::size_t room) const {
+    Pass inner = *this;
+    inner.weights += tensors;
+    inner.workspace += room * capacity;
+    if constexpr (training) {
+      inner.gradients += tensors;
+      inner.key = key * 0x2545f4914f6cdd1d + index + 1;
+    }
+    return inner;
+  }
+
+  /// The block of `count` rows that begins `room` into the workspace.
+  template <std::size_t Features>
+  [[nodiscard]] TYPENET_INLINE constexpr kernel::Block<Scalar, L, Features> block(
+      std::size_t room, std::size_t count) const {
+    return {{count}, workspace + room * capacity};
+  }
+};
+
+/// A pass that has reached the layer `Code`.
+template <class P, class Code>
+struct Context : P {
+  static constexpr auto tensors = detail::laid_out(Code::tensors);
+
+  [[nodiscard]] TYPENET_INLINE constexpr P pass() const { return *this; }
+};
+
+template <class Context, Literal Name, class T>
+TYPENET_INLINE constexpr auto view_of(T* values) {
+  constexpr std::size_t index = detail::find(Context::tensors, Name.view());
+  if constexpr (index == Context::tensors.size()) {
+    static_assert(sizeof(error::UnknownTensor<error::Called<Name>>) > 0);
+  } else {
+    constexpr std::size_t offset = Context::tensors[index].offset;
+    constexpr kernel::Panels panels = Context::tensors[index].panels();
+    if constexpr (Context::tensors[index].rank == 2) {
+      return kernel::Matrix<T, panels.depth, panels.width, Context::tensors[index].along_rows()>{
+          values + offset};
+    } else {
+      return kernel::Vector<T, panels.width, Context::Layout::lanes>{values + offset};
+    }
+  }
+}
+
+/// The layer's tensor of this name: a `Matrix` or a `Vector`.
+template <Literal Name, class P, class Code>
+TYPENET_INLINE constexpr auto tensor(const Context<P, Code>& context) {
+  return view_of<Context<P, Code>, Name>(context.weights);
+}
+
+/// Its gradient, to add to. Outside training it is `Discard`.
+template <Literal Name, class P, class Code>
+TYPENET_INLINE constexpr auto gradient(const Context<P, Code>& context) {
+  if constexpr (P::training) {
+    return view_of<Context<P, Code>, Name>(context.gradients);
+  } else {
+    return kernel::Discard{};
+  }
+}
+
+/// A block of the layer's own, the size of its input `x`. It lasts from `forward` to `backward`.
+template <std::size_t Index = 0, class P, class Code, kernel::View X>
+  requires(Index < Code::blocks)
+TYPENET_INLINE constexpr auto kept(const Context<P, Code>& context, const X& x) {
+  return context.template block<X::features>(Index * footprint(X::features), x.count);
+}
+
+}  // namespace typenet::inline TYPENET_TARGET::protocol

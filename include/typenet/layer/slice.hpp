@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+
+#include <typenet/kernel/window.hpp>
+#include <typenet/layer/layer.hpp>
+
+namespace typenet::inline TYPENET_TARGET {
+
+/// The features from `Begin` up to, not including, `End`.
+template <std::size_t Begin, std::size_t End>
+struct Slice : protocol::Layer {
+  static_assert(Begin < End, "Slice<Begin, End> needs Begin < End");
+  using Gives = protocol::Shape<(Begin < End ? End - Begin : 1)>;
+
+  template <class Shape>
+  struct Bound : protocol::Layer {
+    using Gives = Slice::Gives;
+    static constexpr protocol::Fault fault =
+        End <= Shape::features
+            ? protocol::Fault{}
+            : protocol::Fault{protocol::Fault::Kind::layer_width, End, Shape::features};
+
+    TYPENET_INLINE static constexpr void forward(auto /*context*/, auto x, auto y) {
+      kernel::shift<static_cast<std::ptrdiff_t>(Begin)>(y, x);
+    }
+
+    TYPENET_INLINE static void backward(auto /*context*/, auto /*x*/, auto dy, auto dx) {
+      kernel::shift<-static_cast<std::ptrdiff_t>(Begin)>(dx, dy);
+    }
+  };
+};
+
+}  // namespace typenet::inline TYPENET_TARGET

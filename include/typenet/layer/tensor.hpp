@@ -1,0 +1,189 @@
+// What a layer says of its tensors. A network's tensors lie in one array of numbers, and a table of
+// these tells where. Whatever visits all tensors is a loop over that table.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include <typenet/core/name.hpp>
+#include <typenet/kernel/matrix.hpp>
+
+namespace typenet::inline TYPENET_TARGET::protocol {
+
+enum class Role : std::uint8_t {
+  trained,
+  scaling,  ///< Fitted to data. A mark beside it says whether it has been.
+  running,  ///< Each update moves it towards what `backward` left in its gradient.
+  counter,  ///< Counts the updates, as an integer.
+};
+
+struct Tensor {
+  detail::Name name{};
+  Role role = Role::trained;
+  std::size_t rank = 1;  ///< The shape is [], [columns] or [rows, columns].
+  std::size_t rows = 1;
+  std::size_t columns = 1;
+  std::size_t extent = detail::line;  ///< The numbers that it takes up, with padding.
+  double fill = 0;                    ///< Its first value, unless
+  std::size_t fan_in = 0;             ///< it is drawn at random for this many inputs.
+  double momentum = 0;
+  std::size_t mark = 0;    ///< From `offset` to a scaling layer's mark.
+  std::size_t offset = 0;  ///< Set when the table is made.
+
+  [[nodiscard]] constexpr std::size_t size() const { return rows * columns; }
+
+  [[nodiscard]] constexpr bool along_rows() const {
+    return rank == 2 && kernel::along_outputs(rows, columns);
+  }
+
+  [[nodiscard]] constexpr kernel::Panels panels() const {
+    return along_rows() ? kernel::Panels{columns, rows} : kernel::Panels{rows, columns};
+  }
+
+  [[nodiscard]] constexpr std::size_t position(std::size_t row, std::size_t column) const {
+    return offset +
+           (along_rows() ? panels().position(column, row) : panels().position(row, column));
+  }
+
+  /// Value `i` in row-major order, from a network's array.
+  template <class T>
+  [[nodiscard]] constexpr double read(const T* values, std::size_t i) const {
+    const T* const at = values + position(i / columns, i % columns);
+    const auto value = static_cast<double>(at[0]);
+    return role == Role::counter ? value + static_cast<double>(at[1]) * carry : value;
+  }
+
+  /// Sets each value to `source(i)`, called in row-major order, and marks a scaling layer as set.
+  template <class T>
+  constexpr void write(T* values, auto source) const {
+    if (role == Role::counter) {
+      const auto count = static_cast<std::int64_t>(source(std::size_t{0}));
+      const std::int64_t carries = count / carry;
+      values[offset] = static_cast<T>(count % carry);
+      values[offset + 1] = static_cast<T>(carries);
+      return;
+    }
+    const Tensor self = *this;  // A copy, which the stores below cannot change.
+    for (std::size_t row = 0; row < self.rows; ++row) {
+      for (std::size_t column = 0; column < self.columns; ++column) {
+        values[self.position(row, column)] = static_cast<T>(source(row * self.columns + column));
+      }
+    }
+    if (role == Role::scaling) {
+      values[offset + mark] = 1;
+    }
+  }
+
+  template <class T>
+  [[nodiscard]] constexpr bool is_unset(const T* values) const {
+    return role == Role::scaling && values[offset + mark] == 0;
+  }
+
+ private:
+  // A counter is two digits, since one float stops counting here.
+  static constexpr std::int64_t carry = 1 << 24;
+};
+
+/// A trained matrix, drawn as `nn.Linear` draws its weight.
+constexpr Tensor matrix(std::string_view name, std::size_t outputs, std::size_t inputs) {
+  Tensor tensor{.name = name, .rank = 2, .rows = outputs, .columns = inputs, .fan_in = inputs};
+  tensor.extent = detail::round_up(tensor.panels().extent(), detail::line);
+  return tensor;
+}
+
+/// A trained vector that starts as `fill`.
+constexpr Tensor parameter(std::string_view name, std::size_t size, double fill) {
+  return {
+      .name = name, .columns = size, .extent = detail::round_up(size, detail::line), .fill = fill};
+}
+
+/// A trained vector, drawn as `nn.Linear` draws its bias.
+constexpr Tensor bias(std::string_view name, std::size_t outputs, std::size_t inputs) {
+  Tensor tensor = parameter(name, outputs, 0);
+  tensor.fan_in = inputs;
+  return tensor;
+}
+
+constexpr Tensor running(std::string_view name, std::size_t size, double fill, double momentum) {
+  Tensor tensor = parameter(name, size, fill);
+  tensor.role = Role::running;
+  tensor.momentum = momentum;
+  return tensor;
+}
+
+constexpr Tensor counter(std::string_view name) {
+  return {.name = name, .role = Role::counter, .rank = 0};
+}
+
+/// The two vectors of a scaling layer, followed by the mark that they share.
+constexpr std::array<Tensor, 2> scaling(Tensor first, Tensor second) {
+  first.role = second.role = Role::scaling;
+  second.mark = detail::padded(second.columns);
+  second.extent = detail::round_up(second.mark + 1, detail::line);
+  first.mark = first.extent + second.mark;
+  return {first, second};
+}
+
+}  // namespace typenet::inline TYPENET_TARGET::protocol
+
+namespace typenet::inline TYPENET_TARGET::detail {
+
+template <class T, std::size_t... N>
+constexpr std::array<T, (N + ... + 0)> join(const std::array<T, N>&... parts) {
+  std::array<T, (N + ... + 0)> all{};
+  [[maybe_unused]] auto next = all.begin();
+  ((next = std::copy(parts.begin(), parts.end(), next)), ...);
+  return all;
+}
+
+template <std::size_t N>
+constexpr std::array<protocol::Tensor, N> under(const Name& prefix,
+                                                std::array<protocol::Tensor, N> tensors) {
+  for (protocol::Tensor& tensor : tensors) {
+    tensor.name = prefix / tensor.name;
+  }
+  return tensors;
+}
+
+/// Lays tensors end to end.
+template <std::size_t N>
+constexpr std::array<protocol::Tensor, N> laid_out(std::array<protocol::Tensor, N> tensors) {
+  std::size_t offset = 0;
+  for (protocol::Tensor& tensor : tensors) {
+    tensor.offset = offset;
+    offset += tensor.extent;
+  }
+  return tensors;
+}
+
+/// The sum of `measure(tensor)`.
+constexpr std::size_t total(const auto& tensors, auto measure) {
+  std::size_t sum = 0;
+  for (const protocol::Tensor& tensor : tensors) {
+    sum += measure(tensor);
+  }
+  return sum;
+}
+
+constexpr std::size_t extent_of(const auto& tensors) {
+  return total(tensors, [](const protocol::Tensor& tensor) { return tensor.extent; });
+}
+
+constexpr std::size_t values_with(protocol::Role role, const auto& tensors) {
+  return total(tensors,
+               [role](const protocol::Tensor& t) { return t.role == role ? t.size() : 0; });
+}
+
+/// The index of the first tensor of that name, or else the table's size.
+constexpr std::size_t find(const auto& tensors, std::string_view name) {
+  std::size_t i = 0;
+  while (i < tensors.size() && tensors[i].name.view() != name) {
+    ++i;
+  }
+  return i;
+}
+
+}  // namespace typenet::inline TYPENET_TARGET::detail
