@@ -1,0 +1,105 @@
+// Inference on the stack: one row, many rows, and the Jacobian.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+#include <typenet/core/buffer.hpp>
+#include <typenet/model/layout.hpp>
+#include <typenet/model/program.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail {
+
+/// The most workspace that many rows take, unless one row alone takes more.
+inline constexpr std::size_t stack_budget = std::size_t{320} * 1024;
+
+/// Runs `Chain`, which is all or the front of the graph `G`.
+template <class G, class Chain, class T>
+class Inference {
+  using Run = Program<Chain>;
+  using Choice = Layouts<G, T, Run::scratch, stack_budget / sizeof(T)>;
+  template <class Layout, class Observer = protocol::Unobserved>
+  using Pass = protocol::Pass<Layout, protocol::Mode::inference, Observer>;
+
+ public:
+  using Inputs = RowView<const T, Chain::inputs>;
+  using Outputs = RowView<T, Chain::outputs>;
+
+  /// `Lanes` is 1 in constant evaluation.
+  template <std::size_t Lanes = Choice::lanes>
+  TYPENET_INLINE static constexpr void one(const T* weights, Inputs input, Outputs output) {
+    alignas(cache_line) T workspace[Run::scratch];
+    const Pass<kernel::AcrossFeatures<T, Lanes>> pass{weights, workspace, 1};
+    input.count = output.count = 1;
+    transfer(output, Run::forward(pass, Run::input(pass, input)));
+  }
+
+  TYPENET_NOINLINE static void one_call(const T* weights, const T* input, T* output) {
+    one(weights, {input}, {output});
+  }
+
+  static void many(const T* weights, Inputs inputs, Outputs outputs) {
+    const std::size_t left = inputs.count % Choice::Many::group;
+    const std::size_t together =
+        inputs.count == 1 ? 0 : inputs.count - (left <= Choice::few ? left : 0);
+    if (together > 0) {
+      each_chunk(
+          weights, inputs.part(0, together), protocol::Unobserved{},
+          [outputs](std::size_t first, auto y) { transfer(outputs.part(first, y.count), y); });
+    }
+    for (std::size_t row = together; row < inputs.count; ++row) {
+      one_strided(weights, inputs.part(row, 1), outputs.part(row, 1));
+    }
+  }
+
+  /// Calls `take(first row, block of outputs)` for each chunk of the rows.
+  template <class Observer>
+  TYPENET_NOINLINE static void each_chunk(const T* weights, Inputs inputs, Observer observer,
+                                          auto take) {
+    constexpr std::size_t chunk = Choice::chunk(Choice::across_rows ? 1 : 4 * Choice::lanes);
+    alignas(cache_line) T workspace[Run::scratch * chunk];
+    const Pass<typename Choice::Many, Observer> pass{
+        .weights = weights, .workspace = workspace, .capacity = chunk, .observer = observer};
+    for (std::size_t first = 0; first < inputs.count; first += chunk) {
+      const Inputs rows = inputs.part(first, std::min(chunk, inputs.count - first));
+      take(first, Run::forward(pass, Run::input(pass, rows)));
+    }
+  }
+
+  /// One `backward` for each output, into that row of `jacobian`.
+  TYPENET_NOINLINE static void jacobian(const T* weights, const T* input,
+                                        RowView<T, Chain::inputs> jacobian) {
+    alignas(cache_line) T workspace[Run::tape + protocol::footprint(Chain::inputs)];
+    const protocol::Pass<typename Choice::OneRow, protocol::Mode::jacobian> pass{weights, workspace,
+                                                                                 1};
+    const auto x = Run::input(pass, Inputs{input, 1});
+    const auto dx = pass.template block<Chain::inputs>(Run::tape, 1);
+    const auto dy = Run::forward(pass, x);
+    for (std::size_t output = 0; output < Chain::outputs; ++output) {
+      map(dy, kernel::same, kernel::Constant<0>{});
+      dy.value(0, output) = 1;
+      Run::backward(pass, x, dx);
+      transfer(jacobian.part(output, 1), dx);
+    }
+  }
+
+ private:
+  static void one_strided(const T* weights, Inputs input, Outputs output) {
+    if (input.column_stride == 1 && output.column_stride == 1) {
+      one_call(weights, input.data, output.data);
+      return;
+    }
+    std::array<T, Chain::inputs> x;
+    std::array<T, Chain::outputs> y;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      x[i] = input(0, i);
+    }
+    one_call(weights, x.data(), y.data());
+    for (std::size_t i = 0; i < y.size(); ++i) {
+      output(0, i) = y[i];
+    }
+  }
+};
+
+}  // namespace typenet::inline TYPENET_TARGET::detail

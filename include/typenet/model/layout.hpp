@@ -1,0 +1,70 @@
+// Chooses, from a network's shapes and the target, which way the lanes run and how many rows go
+// through at a time.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <type_traits>
+
+#include <typenet/kernel/block.hpp>
+#include <typenet/layer/tensor.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail {
+
+/// Estimates of the vector operations that one row costs, times the lanes.
+struct Costs {
+  std::size_t across_rows = 0;
+  std::size_t across_features = 0;
+  std::size_t alone = 0;  ///< Across features, with no other row to share the weights' loads.
+
+  constexpr Costs(const auto& tensors, std::size_t inputs, std::size_t outputs, std::size_t lanes) {
+    constexpr std::size_t activation = 4;
+    const std::size_t transposition = std::bit_width(lanes);
+    across_rows = (inputs + outputs) * transposition;
+    across_features = (round_up(inputs, lanes) + round_up(outputs, lanes)) / 2;
+    for (const protocol::Tensor& tensor : tensors) {
+      if (tensor.rank == 2) {
+        const kernel::Panels panels = tensor.panels();
+        const std::size_t products = panels.depth * round_up(panels.width, lanes);
+        const std::size_t folds = tensor.along_rows() ? 0 : products / 3 + 3 * panels.depth * lanes;
+        across_rows += tensor.size() + activation * tensor.rows;
+        across_features += products + folds + activation * round_up(tensor.rows, lanes);
+        alone += 2 * products + folds + 32 * lanes;
+      }
+    }
+    alone = std::max(alone, across_features);
+  }
+};
+
+/// The layouts for the graph `G`, whose workspace takes `Room` values a row and at most `Budget`.
+template <class G, class T, std::size_t Room, std::size_t Budget = std::size_t(-1)>
+struct Layouts {
+  static constexpr std::size_t lanes = simd::native_lanes<T>;
+  static constexpr Costs costs{G::tensors, G::inputs, G::outputs, lanes};
+
+  using OneRow = kernel::AcrossFeatures<T, lanes>;
+  using Rows = kernel::AcrossRows<T, lanes>;
+  using Features = kernel::AcrossFeatures<T, lanes, 6>;
+
+  static constexpr bool across_rows =
+      lanes > 1 && costs.across_rows <= costs.across_features&& Rows::group* Room <= Budget;
+  using Many = std::conditional_t<across_rows, Rows, Features>;
+
+  /// Up to this many rows are quicker one by one than in a group.
+  static constexpr std::size_t few =
+      across_rows ? std::min(Rows::group * costs.across_rows / costs.alone, Rows::group / 2) : 0;
+
+  /// The rows to take at a time: at least `least`, and more while they stay in the first cache.
+  static constexpr std::size_t chunk(std::size_t least) {
+    constexpr std::size_t unit = across_rows ? Rows::group : Features::height;
+    constexpr std::size_t cached = lanes == 1 ? 0 : std::size_t{48} * 1024 / sizeof(T) / Room;
+    const std::size_t wanted =
+        std::max(round_up(least, unit), std::min<std::size_t>(cached, 256) / unit * unit);
+    const std::size_t allowed = Budget / Room;
+    return std::max<std::size_t>(std::min(wanted, allowed < unit ? allowed : allowed / unit * unit),
+                                 1);
+  }
+};
+
+}  // namespace typenet::inline TYPENET_TARGET::detail

@@ -1,0 +1,233 @@
+// A network with weights.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <type_traits>
+
+#include <typenet/core/overlap.hpp>
+#include <typenet/layer/softmax.hpp>
+#include <typenet/model/calibrate.hpp>
+#include <typenet/model/inference.hpp>
+#include <typenet/model/initialize.hpp>
+#include <typenet/model/lerp.hpp>
+#include <typenet/model/storage.hpp>
+#include <typenet/model/tensor_view.hpp>
+
+namespace typenet::inline TYPENET_TARGET {
+namespace detail {
+
+/// The members of `Model` and, with `Static`, of `StaticModel`.
+template <class Network, simd::Real T, bool Static>
+class BasicModel {
+ public:
+  using Net = Network;
+  using Scalar = T;
+  using Graph = GraphOf<Net>;
+
+  static constexpr std::size_t inputs = Graph::inputs;
+  static constexpr std::size_t outputs = Graph::outputs;
+  static constexpr const auto& tensors = Graph::tensors;
+  static constexpr std::size_t parameter_count = values_with(protocol::Role::trained, tensors);
+
+  constexpr BasicModel() : BasicModel{Seed{}} {}
+  constexpr explicit BasicModel(Seed seed) { start<T>(tensors, storage_.data(), seed); }
+
+  template <class U, bool OtherStatic>
+  constexpr explicit BasicModel(const BasicModel<Net, U, OtherStatic>& other) {
+    std::transform(other.packed().begin(), other.packed().end(), storage_.data(),
+                   [](U value) { return static_cast<T>(value); });
+  }
+
+  /// Sets every `Linear` anew.
+  template <init::Scheme Scheme>
+  constexpr void initialize(Scheme /*scheme*/, Seed seed = {}) {
+    draw<Scheme, T>(tensors, storage_.data(), seed);
+  }
+
+  /// One row: a contiguous range, or a braced list.
+  template <class Row>
+  TYPENET_INLINE constexpr std::array<T, outputs> operator()(const Row& row) const {
+    return run<typename Graph::Whole>(one_row<Sound<Net>, T, inputs>(row));
+  }
+  template <std::size_t N>
+  TYPENET_INLINE constexpr std::array<T, outputs> operator()(const T (&row)[N]) const {
+    return run<typename Graph::Whole>(one_row<Sound<Net>, T, inputs>(row));
+  }
+
+  template <class Inputs, class Outputs>
+  void predict(const Inputs& input_rows, Outputs&& output_rows) const {
+    if constexpr (Sound<Net>) {
+      const auto from = as_rows<const T, inputs, error::InputWidth>(input_rows, "inputs");
+      const auto to = as_rows<T, outputs, error::OutputWidth>(output_rows, "outputs");
+      same_row_count<Inputs, inputs, Outputs, outputs>();
+      expect_apart(from, to, "outputs");
+      Inference<Graph, typename Graph::Whole, T>::many(storage_.data(), from, to);
+    }
+  }
+
+  /// The index of the first largest output; with one output, whether it is at least 0.5.
+  template <class Row>
+  [[nodiscard]] constexpr std::size_t classify(const Row& row) const {
+    return class_of(one_row<Sound<Net>, T, inputs>(row));
+  }
+  template <std::size_t N>
+  [[nodiscard]] constexpr std::size_t classify(const T (&row)[N]) const {
+    return class_of(one_row<Sound<Net>, T, inputs>(row));
+  }
+
+  /// The derivatives at one row, as j[output][input].
+  template <class Row>
+  [[nodiscard]] std::array<std::array<T, inputs>, outputs> jacobian(const Row& row) const {
+    std::array<std::array<T, inputs>, outputs> result;
+    jacobian(row, result);
+    return result;
+  }
+  template <std::size_t N>
+  [[nodiscard]] auto jacobian(const T (&row)[N]) const {
+    return jacobian(std::span{row});
+  }
+
+  template <class Row, class Out>
+  void jacobian(const Row& row, Out&& out) const {
+    if constexpr (Sound<Net>) {
+      const auto to = as_rows<T, inputs, error::InputWidth>(out, "derivatives");
+      same_row_count<std::array<T, outputs>, 1, Out, inputs>();
+      if (to.count != outputs) {
+        fail("the Jacobian has %zu values but there is room for %zu", outputs * inputs,
+             to.count * inputs);
+      }
+      std::array<T, inputs> point;  // A copy, so that `out` may overlap the row.
+      std::copy_n(one_row<true, T, inputs>(row), inputs, point.data());
+      Inference<Graph, typename Graph::Whole, T>::jacobian(storage_.data(), point.data(), to);
+    }
+  }
+  template <std::size_t N, class Out>
+  void jacobian(const T (&row)[N], Out&& out) const {
+    jacobian(std::span{row}, out);
+  }
+
+  template <Literal Name>
+  [[nodiscard]] constexpr auto get() const {
+    static_assert(sizeof(typename Lookup<Net, Name>::Check) > 0);
+    return view_tensor<Net, Name>(storage_.data());
+  }
+
+  /// From a range of numbers, or of rows of them, or a braced list; in row-major order.
+  template <Literal Name, class Values>
+  constexpr void set(const Values& values) {
+    static_assert(sizeof(typename Lookup<Net, Name>::Check) > 0);
+    assign_tensor<Net, Name>(storage_.data(), values);
+  }
+  template <Literal Name, std::size_t N>
+  constexpr void set(const T (&values)[N]) {
+    static_assert(sizeof(typename Lookup<Net, Name>::Check) > 0);
+    assign_tensor<Net, Name>(storage_.data(), values);
+  }
+
+  /// Moves every tensor the share `tau` of the way to `other`'s.
+  template <bool OtherStatic>
+  void lerp(const BasicModel<Net, T, OtherStatic>& other, double tau) {
+    detail::lerp<T>(tensors, storage_.data(), other.packed().data(), tau);
+  }
+
+  /// Fits each `Standardize` and `MinMax`, and with targets a last `Rescale`.
+  template <class Inputs>
+  void calibrate(const Inputs& input_rows) {
+    if constexpr (Sound<Net>) {
+      detail::calibrate<Graph, T>(storage_.data(),
+                                  as_rows<const T, inputs, error::InputWidth>(input_rows, "inputs"),
+                                  {}, Refit::all);
+    }
+  }
+  template <class Inputs, class Targets>
+  void calibrate(const Inputs& input_rows, const Targets& target_rows) {
+    if constexpr (std::integral<typename RowTraits<const Targets>::Value>) {
+      expect_rows(as_rows<const T, inputs, error::InputWidth>(input_rows, "inputs").count,
+                  std::size(target_rows), "labels");
+      calibrate(input_rows);
+    } else if constexpr (Sound<Net>) {
+      const auto from = as_rows<const T, inputs, error::InputWidth>(input_rows, "inputs");
+      const auto to = as_rows<const T, outputs, error::TargetWidth>(target_rows, "targets");
+      expect_rows(from.count, to.count, "targets");
+      detail::calibrate<Graph>(storage_.data(), from, to, Refit::all);
+    }
+  }
+
+  /// All numbers as they lie in memory, padding included. `tensors` tells which is which.
+  [[nodiscard]] constexpr std::span<T, Graph::extent> packed() {
+    return std::span<T, Graph::extent>{storage_.data(), Graph::extent};
+  }
+  [[nodiscard]] constexpr std::span<const T, Graph::extent> packed() const {
+    return std::span<const T, Graph::extent>{storage_.data(), Graph::extent};
+  }
+
+ private:
+  template <class Chain>
+  TYPENET_INLINE constexpr std::array<T, outputs> run(const T* row) const {
+    std::array<T, outputs> result{};
+    if constexpr (Sound<Net>) {
+      using Run = Inference<Graph, Chain, T>;
+      if constexpr (Static) {
+        if (std::is_constant_evaluated()) {
+          Run::template one<1>(storage_.data(), {row}, {result.data()});
+          return result;
+        }
+      }
+      if constexpr (parameter_count <= 256) {
+        Run::one(storage_.data(), {row}, {result.data()});
+      } else {
+        Run::one_call(storage_.data(), row, result.data());
+      }
+    }
+    return result;
+  }
+
+  constexpr std::size_t class_of(const T* row) const {
+    using Last = typename Graph::Last;
+    static_assert(outputs > 1 || Computes<Last, Sigmoid> || Computes<Last, Step> || !Sound<Net>,
+                  "to classify with one output, the network must end in Sigmoid or Step");
+    const auto scores = run<
+        std::conditional_t<AnySoftmax<Last>, typename Graph::BeforeLast, typename Graph::Whole>>(
+        row);
+    if constexpr (outputs == 1) {
+      return scores[0] >= T{0.5} ? 1 : 0;
+    }
+    return static_cast<std::size_t>(std::max_element(scores.begin(), scores.end()) -
+                                    scores.begin());
+  }
+
+  std::conditional_t<Static || Graph::extent * sizeof(T) <= small_model_bytes,
+                     InPlace<T, Graph::extent>, OnHeap<T, Graph::extent>>
+      storage_;
+};
+
+}  // namespace detail
+
+/// A value that is safe as a local variable: small ones live in place, large ones on the heap.
+template <class Net, class T = float>
+class Model : public detail::BasicModel<Net, T, false> {
+  static_assert(sizeof(detail::Mistake<Net>) > 0);
+
+ public:
+  using detail::BasicModel<Net, T, false>::BasicModel;
+};
+
+/// A model that always lives in place, and works in constant expressions.
+template <class Net, class T = float>
+class StaticModel : public detail::BasicModel<Net, T, true> {
+  static_assert(sizeof(detail::Mistake<Net>) > 0);
+
+ public:
+  using detail::BasicModel<Net, T, true>::BasicModel;
+};
+
+template <class M>
+concept AnyModel =
+    std::derived_from<M, detail::BasicModel<typename M::Net, typename M::Scalar, false>> ||
+    std::derived_from<M, detail::BasicModel<typename M::Net, typename M::Scalar, true>>;
+
+}  // namespace typenet::inline TYPENET_TARGET

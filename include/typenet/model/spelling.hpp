@@ -1,0 +1,63 @@
+// How numbers, templates and expressions are spelled in a network's description. Files store that
+// text, so a change here changes their format.
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <typenet/simd/target.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail {
+
+/// The shortest literal that gives this value back, such as "0.2", "-1" or "1e-5".
+inline std::string spell_number(double value) {
+  std::array<char, 32> digits{};
+  char* const begin = digits.data();
+  std::string text{
+      begin, std::to_chars(begin, begin + digits.size(), value, std::chars_format::general).ptr};
+  if (text.ends_with("inf")) return text.replace(text.size() - 3, 3, "INFINITY");
+  if (const auto exponent = text.find("e-0"); exponent != std::string::npos) {
+    text.erase(exponent + 2, 1);
+  }
+  return text;
+}
+
+/// "a, b, c"
+inline std::string spell_list(std::span<const std::string> items) {
+  std::string text;
+  for (const std::string& item : items) text.append(&item == items.data() ? "" : ", ").append(item);
+  return text;
+}
+
+/// "Name<a, b>"
+inline std::string spell_template(std::string_view name, std::span<const std::string> arguments) {
+  return std::string{name}.append("<").append(spell_list(arguments)).append(">");
+}
+
+/// An expression from `spell_call` without its outermost parentheses.
+inline std::string bare(const std::string& expression) {
+  return expression.starts_with('(') ? expression.substr(1, expression.size() - 2) : expression;
+}
+
+/// "name(a, b)" for a function; "(a + b)" or "(-a)" for an operator.
+inline std::string spell_call(std::string_view name, std::span<std::string> operands) {
+  if (name.front() < 'a') {
+    std::string text = "(";
+    if (operands.size() == 2)
+      return text + operands[0] + ' ' + std::string{name} + ' ' + operands[1] + ')';
+    return text.append(name).append(operands[0]).append(")");
+  }
+  for (std::string& operand : operands) operand = bare(operand);
+  return std::string{name}.append("(").append(spell_list(operands)).append(")");
+}
+
+/// An expression as a template argument. Parentheses keep a comparison from ending the argument
+/// list.
+inline std::string activation_argument(const std::string& expression) {
+  return expression.find_first_of("<>") == std::string::npos ? bare(expression) : expression;
+}
+
+}  // namespace typenet::inline TYPENET_TARGET::detail

@@ -1,0 +1,104 @@
+// Reading and writing one tensor by name.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <type_traits>
+
+#include <typenet/core/rows.hpp>
+#include <typenet/model/network.hpp>
+
+namespace typenet::inline TYPENET_TARGET {
+
+/// A read-only view of a tensor in row-major order, as `Value`s. It lasts as long as its owner.
+template <class T, class Value = T>
+class TensorView {
+ public:
+  class Iterator {
+   public:
+    using iterator_category = std::forward_iterator_tag;
+    using value_type = Value;
+    using reference = Value;
+    using pointer = void;
+    using difference_type = std::ptrdiff_t;
+
+    constexpr Iterator() = default;
+    constexpr Iterator(TensorView view, std::size_t index)
+        : tensor_{view.tensor_}, values_{view.values_}, index_{index} {}
+
+    constexpr Value operator*() const { return TensorView{*tensor_, values_}[index_]; }
+    constexpr bool operator==(const Iterator&) const = default;
+    constexpr Iterator& operator++() {
+      ++index_;
+      return *this;
+    }
+    constexpr Iterator operator++(int) { return {{*tensor_, values_}, index_++}; }
+
+   private:
+    const protocol::Tensor* tensor_ = nullptr;
+    const T* values_ = nullptr;
+    std::size_t index_ = 0;
+  };
+
+  constexpr TensorView() = default;
+  constexpr TensorView(const protocol::Tensor& tensor, const T* values)
+      : tensor_{&tensor}, values_{values} {}
+
+  [[nodiscard]] constexpr std::size_t size() const { return tensor_->size(); }
+  [[nodiscard]] constexpr Iterator begin() const { return {*this, 0}; }
+  [[nodiscard]] constexpr Iterator end() const { return {*this, size()}; }
+
+  constexpr Value operator[](std::size_t i) const {
+    if (i >= size()) {
+      detail::fail("index %zu is outside \"%s\", which has %zu values", i, tensor_->name.c_str(),
+                   size());
+    }
+    return static_cast<Value>(tensor_->read(values_, i));
+  }
+
+ private:
+  const protocol::Tensor* tensor_ = nullptr;
+  const T* values_ = nullptr;
+};
+
+namespace detail {
+
+template <class Net, Literal Name, class T>
+constexpr auto view_tensor(const T* values) {
+  if constexpr (Lookup<Net, Name>::found) {
+    constexpr std::size_t index = Lookup<Net, Name>::index;
+    constexpr bool counts = GraphOf<Net>::tensors[index].role == protocol::Role::counter;
+    return TensorView<T, std::conditional_t<counts, std::int64_t, T>>{GraphOf<Net>::tensors[index],
+                                                                      values};
+  } else {
+    return TensorView<T>{};
+  }
+}
+
+template <class Net, Literal Name, class T, class Source>
+constexpr void assign_tensor(T* values, const Source& source) {
+  if constexpr (Lookup<Net, Name>::found) {
+    const protocol::Tensor& tensor = GraphOf<Net>::tensors[Lookup<Net, Name>::index];
+    constexpr std::size_t size = GraphOf<Net>::tensors[Lookup<Net, Name>::index].size();
+    constexpr std::size_t columns = GraphOf<Net>::tensors[Lookup<Net, Name>::index].columns;
+    constexpr std::size_t width = RowTraits<const Source>::width;
+    constexpr std::size_t shown = RowTraits<const Source>::values;
+    if constexpr (width != 0 && width != columns) {
+      static_assert(sizeof(error::ValueCount<error::Expected<columns>, error::Given<width>>) > 0);
+    } else if constexpr (shown != std::dynamic_extent && shown != size) {
+      static_assert(sizeof(error::ValueCount<error::Expected<size>, error::Given<shown>>) > 0);
+    } else if (const std::size_t given = std::size(source) * std::max<std::size_t>(width, 1);
+               given != size) {
+      fail("\"%s\" has %zu values but %zu were given", tensor.name.c_str(), size, given);
+    } else if constexpr (width == 0) {
+      tensor.write(values, [&](std::size_t i) { return source[i]; });
+    } else {
+      tensor.write(values, [&](std::size_t i) { return source[i / width][i % width]; });
+    }
+  }
+}
+
+}  // namespace detail
+}  // namespace typenet::inline TYPENET_TARGET

@@ -1,0 +1,191 @@
+// The loop over epochs and batches.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <optional>
+
+#include <typenet/model/calibrate.hpp>
+#include <typenet/train/history.hpp>
+#include <typenet/train/progress.hpp>
+#include <typenet/train/schedule.hpp>
+#include <typenet/train/shuffler.hpp>
+
+namespace typenet::inline TYPENET_TARGET {
+
+/// The third argument of `fit`. It refers to its data, and does not copy it.
+template <class Batch, class Weights>
+struct FitOptions {
+  int epochs = 1;
+  int batch_size = 32;
+  bool shuffle = true;
+  Seed seed{};
+  int threads = 1;
+  /// `{inputs, targets}` or `{inputs, targets, weights}`, whose loss is taken after each epoch.
+  Batch validation{};
+  /// Above 0: stops after this many epochs with no gain, and ends with the best epoch's weights.
+  int patience = 0;
+  /// The least fall of the loss that counts as a gain.
+  double min_delta = 0;
+  /// The factor on the optimiser's rate, for each step.
+  std::function<double(schedule::Position)> schedule{};
+  /// Above 0: clips each step's gradients to this norm.
+  double max_grad_norm = 0;
+  /// One a row, or one an output value.
+  Weights weights{};
+  /// Shows loss, speed and time left on the standard error stream.
+  bool progress = false;
+  std::function<void(Epoch&)> on_epoch{};
+};
+
+namespace detail {
+
+template <class Trainer>
+class Fit {
+  using T = typename Trainer::T;
+  using G = typename Trainer::G;
+  using Batch = typename Trainer::Batch;
+
+ public:
+  /// Refuses bad options before anything changes.
+  Fit(Trainer& trainer, const Batch& data, const typename Trainer::Options& options)
+      : trainer_{trainer}, data_{data}, options_{options} {
+    expect_at_least("epochs", options.epochs, 0);
+    expect_at_least("batch_size", options.batch_size, 1);
+    expect_at_least("threads", options.threads, 1);
+    expect_at_least("patience", options.patience, 0);
+    expect_at_least("min_delta", options.min_delta, 0);
+    expect_at_least("max_grad_norm", options.max_grad_norm, 0);
+    if (options.threads > 1) {
+      fail("fit was asked for %d threads, but trains on one", options.threads);
+    }
+    trainer.optimizer().check();
+    trainer.workspace_.expect_trainable(size_);
+    if (options.schedule && options.epochs > 0) {
+      expect_at_least("schedule factor", options.schedule(position(0, 0)), 0);
+    }
+  }
+
+  History run() {
+    T* const weights = trainer_.model().packed().data();
+    calibrate<G>(weights, data_.inputs, data_.targets, Refit::unset);
+    trainer_.state_.seed = options_.seed;
+    if (options_.shuffle) {
+      shuffler_.emplace(data_, size_ + 1);
+    }
+    if (options_.progress) {
+      progress_.emplace(options_.epochs, data_.count());
+    }
+
+    History history;
+    Buffer<T> best{options_.patience > 0 ? G::extent : 0};
+    double least = 0;
+    double to_beat = 0;
+    for (int index = 0, gained = 0; index < options_.epochs && !history.stopped_early; ++index) {
+      Epoch epoch = train(index);
+      history.loss.push_back(epoch.loss);
+      if (options_.validation.count() > 0) {
+        history.validation_loss.push_back(epoch.validation_loss.emplace(validate(index)));
+      }
+      const double score = epoch.validation_loss.value_or(epoch.loss);
+      if (index == 0 || score < least) {
+        least = score;
+        history.best_epoch = index;
+        std::copy_n(weights, best.size(), best.data());
+      }
+      if (index == 0 || score < to_beat) {
+        to_beat = score - options_.min_delta;
+        gained = index;
+      }
+      if (options_.on_epoch) {
+        options_.on_epoch(epoch);
+      }
+      const bool last = index + 1 == options_.epochs;
+      history.stopped_early =
+          !last && (epoch.stop || (options_.patience > 0 && index - gained >= options_.patience));
+      if (progress_) {
+        progress_->after(epoch, last || history.stopped_early);
+      }
+    }
+    if (!history.loss.empty()) {
+      std::copy_n(best.data(), best.size(), trainer_.model().packed().data());
+    }
+    return history;
+  }
+
+ private:
+  /// Puts the optimiser's rate back after a scheduled epoch, however that ends.
+  struct Rate {
+    double& current;
+    double base = current;
+
+    explicit Rate(double& lr) : current{lr} {}
+    Rate(const Rate&) = delete;
+    Rate& operator=(const Rate&) = delete;
+    ~Rate() { current = base; }
+  };
+
+  static void expect_at_least(const char* name, double value, double least) {
+    if (!simd::is_finite(value) || value < least) {
+      fail("fit's %s is %g, but must be at least %g", name, value, least);
+    }
+  }
+
+  [[nodiscard]] schedule::Position position(int epoch, std::size_t batch) const {
+    const auto batches = static_cast<double>(batches_);
+    return {epoch + static_cast<double>(batch) / batches, 1 / batches, options_.epochs};
+  }
+
+  Epoch train(int epoch) {
+    if (shuffler_) {
+      shuffler_->shuffle(Random{options_.seed, 2 * trainer_.state_.steps + 1});
+    }
+    const Rate rate{trainer_.optimizer().lr};
+    double total = 0;
+    for (std::size_t batch = 0; batch < batches_; ++batch) {
+      const std::size_t first = batch * size_;
+      const std::size_t count = batch + 1 < batches_ ? size_ : data_.count() - first;
+      if (options_.schedule) {
+        rate.current = rate.base * options_.schedule(position(epoch, batch));
+      }
+      const T loss =
+          trainer_.step_on(shuffler_ ? shuffler_->part(first, count) : data_.part(first, count),
+                           options_.max_grad_norm);
+      if (!simd::is_finite(loss)) {
+        fail(
+            "the loss or its gradients are not finite in epoch %d, batch %zu (counting from 1), so "
+            "that step was not taken",
+            epoch + 1, batch + 1);
+      }
+      total += static_cast<double>(loss) * static_cast<double>(count);
+      if (progress_) {
+        progress_->during(epoch, first + count, total / static_cast<double>(first + count));
+      }
+    }
+    return {epoch, total / static_cast<double>(data_.count()), {}, rate.current};
+  }
+
+  [[nodiscard]] double validate(int epoch) const {
+    const T loss =
+        trainer_.template measure<protocol::Mode::inference>(options_.validation, nullptr);
+    if (!simd::is_finite(loss)) {
+      fail("the validation loss is not finite after epoch %d (counting from 1)", epoch + 1);
+    }
+    return static_cast<double>(loss);
+  }
+
+  Trainer& trainer_;
+  Batch data_;
+  const typename Trainer::Options& options_;
+  std::size_t size_ =
+      std::min(static_cast<std::size_t>(std::max(options_.batch_size, 1)), data_.count());
+  /// A last row that `BatchNorm` could not take alone joins the batch before it.
+  std::size_t batches_ = divide_up(
+      data_.count() - (G::Whole::whole_batch && data_.count() % size_ == 1 ? 1 : 0), size_);
+  std::optional<Shuffler<Batch>> shuffler_;
+  std::optional<Progress> progress_;
+};
+
+}  // namespace detail
+}  // namespace typenet::inline TYPENET_TARGET

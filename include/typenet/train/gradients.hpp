@@ -1,0 +1,139 @@
+// A network's gradients, laid out as its weights are, and what is done with them as a whole.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#include <typenet/core/buffer.hpp>
+#include <typenet/kernel/map.hpp>
+#include <typenet/layer/tensor.hpp>
+#include <typenet/simd/polynomials.hpp>
+#include <typenet/train/optimizers.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail {
+
+/// The stretches of a network's array that hold trained tensors and nothing else.
+template <class G>
+struct TrainedRuns {
+  struct Run {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+  };
+
+  std::array<Run, G::tensors.size()> runs{};
+  std::size_t count = 0;
+
+  constexpr TrainedRuns() {
+    for (const protocol::Tensor& tensor : G::tensors) {
+      if (tensor.role == protocol::Role::trained) {
+        if (count == 0 || runs[count - 1].end != tensor.offset) {
+          runs[count++].begin = tensor.offset;
+        }
+        runs[count - 1].end = tensor.offset + tensor.extent;
+      }
+    }
+  }
+
+  [[nodiscard]] constexpr const Run* begin() const { return runs.data(); }
+  [[nodiscard]] constexpr const Run* end() const { return runs.data() + count; }
+};
+
+template <class G, class T>
+class Gradients {
+  using P = simd::Pack<T>;
+
+ public:
+  [[nodiscard]] const T* data() const { return values_.data(); }
+
+  /// For a pass that runs only forward, and so does not touch them.
+  T* unused() { return values_.data(); }
+
+  /// Zeroes them, for a backward pass to add to.
+  T* begin_pass() {
+    usable_ = false;
+    std::fill_n(values_.data(), G::extent, T{0});
+    return values_.data();
+  }
+
+  /// Returns whether they may be applied: whether they and their loss are finite.
+  bool end_pass(T loss) {
+    usable_ = simd::is_finite(loss) && simd::all_finite<P>(values_.data(), G::extent);
+    return usable_;
+  }
+
+  /// Leaves none to apply.
+  void drop() { usable_ = false; }
+  [[nodiscard]] bool usable() const { return usable_; }
+
+  /// Returns the norm before.
+  double clip(double limit) {
+    if (!(limit >= 0)) {
+      fail("the largest norm must be at least 0, not %g", limit);
+    }
+    double norm = norm_times(1);
+    if (usable_ && !simd::is_finite(norm)) {  // Only the squares overflowed.
+      norm = norm_times(polynomials::choose<T>(0x1p-80, 0x1p-560));
+    }
+    if (const double factor = limit / (norm + 1e-6); usable_ && factor < 1) {
+      for (const auto [begin, end] : trained) {
+        for (std::size_t i = begin; i < end; i += P::lanes) {
+          (P::load(values_.data() + i) * factor).store(values_.data() + i);
+        }
+      }
+    }
+    return norm;
+  }
+
+  /// Moves the weights, and the running statistics too, so that a refused step changes neither.
+  TYPENET_NOINLINE void apply(const auto& optimizer, T* weights, T* moments, std::uint64_t step) {
+    usable_ = false;
+    const T* const gradients = values_.data();
+    for (const auto [begin, end] : trained) {
+      optimizer.update(
+          Slots<T>{weights + begin, gradients + begin, moments + begin, G::extent, end - begin},
+          step);
+    }
+    if constexpr (values_with(protocol::Role::running, G::tensors) +
+                      values_with(protocol::Role::counter, G::tensors) >
+                  0) {
+      for (const protocol::Tensor& tensor : G::tensors) {
+        if (tensor.role == protocol::Role::running) {
+          Slots<T>{weights + tensor.offset, gradients + tensor.offset, nullptr, 0, tensor.extent}
+              .template each<0>([share = P{tensor.momentum}](P old, P latest, auto&) {
+                return fma(share, latest - old, old);
+              });
+        } else if (tensor.role == protocol::Role::counter) {
+          tensor.write(weights, [&](std::size_t) { return tensor.read(weights, 0) + 1; });
+        }
+      }
+    }
+  }
+
+ private:
+  static constexpr TrainedRuns<G> trained{};
+
+  /// The norm, computed on the gradients times `factor`. Short sums keep their precision.
+  [[nodiscard]] double norm_times(double factor) const {
+    constexpr std::size_t stretch = 1024;
+    double total = 0;
+    for (const auto [begin, end] : trained) {
+      for (std::size_t first = begin; first < end; first += stretch) {
+        P squares = 0;
+        for (std::size_t i = first; i < std::min(end, first + stretch); i += P::lanes) {
+          const P value = opaque(P::load(values_.data() + i) * factor);
+          squares = fma(value, value, squares);
+        }
+        total += static_cast<double>(fold_lanes(squares, kernel::sum));
+      }
+    }
+    return std::sqrt(total) / factor;
+  }
+
+  Buffer<T> values_{G::extent};
+  bool usable_ = false;
+};
+
+}  // namespace typenet::inline TYPENET_TARGET::detail

@@ -1,0 +1,113 @@
+// The losses that compare each output with its target.
+//
+// A loss has `measure(y, t, w, scale)`, which returns the weighted sum over a block and replaces
+// `y` by the gradient times `scale`; or an `expression`, from which that is made. It may also have
+// `absorbs<Graph>()`, to say that it takes the input of the last layer in place of its output.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+
+#include <typenet/core/error.hpp>
+#include <typenet/layer/activation.hpp>
+#include <typenet/layer/scaling.hpp>
+#include <typenet/layer/softmax.hpp>
+
+namespace typenet::inline TYPENET_TARGET {
+
+/// The mean of an expression in `dsl::y` and `dsl::t`.
+template <auto Expression>
+struct Loss {
+  static_assert(!dsl::tree::mentions<dsl::tree::TypeOf<Expression>, dsl::tree::Symbol::x>,
+                "a loss is an expression in y and t; x is for activations");
+  static constexpr auto expression = Expression;
+};
+
+namespace dsl::losses {
+
+inline constexpr tree::Variable<tree::Symbol::setting> threshold{};
+
+struct MSE : Loss<square(y - t)> {};
+struct HalfMSE : Loss<0.5 * square(y - t)> {};
+struct MAE : Loss<abs(y - t)> {};
+
+struct Huber {
+  double delta = 1;
+
+  static constexpr auto expression =
+      where(abs(y - t) < threshold, 0.5 * square(y - t), threshold*(abs(y - t) - 0.5 * threshold));
+
+  [[nodiscard]] double setting() const {
+    if (!simd::is_finite(delta) || delta <= 0) {
+      detail::fail("Huber's delta must be positive and finite, not %g", delta);
+    }
+    return delta;
+  }
+};
+
+/// Takes logits: the outputs, or the inputs of a last `Sigmoid`.
+struct BinaryCrossEntropy : Loss<softplus(y) - t * y> {
+  template <class G>
+  static consteval bool absorbs() {
+    return detail::Computes<typename G::Last, Sigmoid>;
+  }
+};
+
+}  // namespace dsl::losses
+
+using dsl::losses::BinaryCrossEntropy;
+using dsl::losses::MSE, dsl::losses::HalfMSE, dsl::losses::MAE, dsl::losses::Huber;
+
+/// Measures a loss before a last `Rescale`, so that outputs of different size count alike.
+template <class L>
+struct Scaled {
+  L loss;
+
+  template <class G>
+  static consteval bool absorbs() {
+    return true;
+  }
+};
+
+template <class L>
+Scaled(L) -> Scaled<L>;
+
+namespace detail {
+
+template <class L>
+concept IsScaled = std::same_as<L, Scaled<decltype(L::loss)>>;
+
+template <auto Value, auto Slope, kernel::View Y>
+TYPENET_INLINE double measure_each(Y y, auto t, auto w, double scale, double setting = 0) {
+  using P = typename Y::Pack;
+  P total = 0;
+  map(
+      y,
+      [&](P output, P target, P weight, auto valid) {
+        dsl::tree::Values<P> values{output, target, setting};
+        values.result = dsl::tree::evaluate<Value>(values);
+        total = total + select(valid, weight * values.result, 0);
+        return select(valid, weight * scale * dsl::tree::evaluate<Slope>(values), 0);
+      },
+      y, t, w, kernel::Valid{y.count});
+  return static_cast<double>(fold_lanes(total, kernel::sum));
+}
+
+template <class L>
+TYPENET_INLINE double measure(const L& loss, auto y, auto t, auto w, double scale) {
+  if constexpr (IsScaled<L>) {
+    return measure(loss.loss, y, t, w, scale);
+  } else if constexpr (requires { L::expression; }) {
+    constexpr auto slope = dsl::tree::derivative<L::expression, dsl::tree::Symbol::y>;
+    if constexpr (requires { loss.setting(); }) {
+      return measure_each<L::expression, slope>(y, t, w, scale, loss.setting());
+    } else {
+      return measure_each<L::expression, slope>(y, t, w, scale);
+    }
+  } else {
+    return L::measure(y, t, w, scale);
+  }
+}
+
+}  // namespace detail
+}  // namespace typenet::inline TYPENET_TARGET

@@ -1,0 +1,193 @@
+// The optimisers, with PyTorch's formulas and defaults.
+//
+// An optimiser is its settings. It has a count of `moments` that it keeps for each weight, `check`,
+// and `update(slots, step)`, which gives `slots.each` a function from packs of a weight, its
+// gradient and its moments to the new weight. Steps count from 1.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+#include <typenet/core/error.hpp>
+#include <typenet/simd/pack.hpp>
+
+namespace typenet::inline TYPENET_TARGET {
+namespace detail {
+
+/// A run of trained values, with their gradients and moments. Moments are `apart` from each other.
+template <class T>
+struct Slots {
+  using Pack = simd::Pack<T>;
+
+  T* weights;
+  const T* gradients;
+  T* moments;
+  std::size_t apart;
+  std::size_t count;
+
+  template <std::size_t Moments>
+  TYPENET_INLINE void each(auto rule) const {
+    const Slots self = *this;  // A copy, which the stores below cannot change.
+    for (std::size_t i = 0; i < self.count; i += Pack::lanes) {
+      std::array<Pack, Moments> state;
+      TYPENET_UNROLL
+      for (std::size_t m = 0; m != Moments; ++m) {
+        state[m] = Pack::load(self.moments + m * self.apart + i);
+      }
+      rule(Pack::load(self.weights + i), Pack::load(self.gradients + i), state)
+          .store(self.weights + i);
+      TYPENET_UNROLL
+      for (std::size_t m = 0; m != Moments; ++m) {
+        state[m].store(self.moments + m * self.apart + i);
+      }
+    }
+  }
+};
+
+TYPENET_INLINE void expect_setting(const char* name, double value, double limit = 0) {
+  if (!simd::is_finite(value) || value < 0 || (limit > 0 && value >= limit)) {
+    fail("the optimiser's %s is %g, but must be at least 0 and %s", name, value,
+         limit > 0 ? "below 1" : "finite");
+  }
+}
+
+/// A term for a divisor. It is never quite 0, so that a weight with no gradient stays as it is.
+template <class T>
+TYPENET_INLINE double above_zero(double eps) {
+  return std::max(eps, static_cast<double>(std::numeric_limits<T>::min()));
+}
+
+/// By squaring, which unlike `std::pow` is quick and gives the same bits everywhere.
+TYPENET_INLINE double power(double base, std::uint64_t exponent) {
+  double result = 1;
+  for (; exponent > 0; exponent /= 2, base *= base) {
+    result *= std::array{1.0, base}[exponent % 2];
+  }
+  return result;
+}
+
+inline void check_adam(const auto& adam) {
+  expect_setting("lr", adam.lr);
+  expect_setting("beta1", adam.beta1, 1);
+  expect_setting("beta2", adam.beta2, 1);
+  expect_setting("eps", adam.eps);
+  expect_setting("weight_decay", adam.weight_decay);
+}
+
+/// Adam adds the decay to the gradient; AdamW, which is `Decoupled`, shrinks the weight itself.
+template <bool Decoupled, class T>
+TYPENET_INLINE void update_adam(const auto& adam, Slots<T> slots, std::uint64_t step) {
+  using P = simd::Pack<T>;
+  const double root = sqrt(simd::Pack<double, 1>{1 - power(adam.beta2, step)}).value;
+  const P rate = -adam.lr * root / (1 - power(adam.beta1, step));
+  const P eps = above_zero<T>(adam.eps * root);
+  const P decay = Decoupled ? 1 - adam.lr * adam.weight_decay : adam.weight_decay;
+  const P fresh1 = 1 - adam.beta1;
+  const P fresh2 = 1 - adam.beta2;
+  const P beta2 = adam.beta2;
+  slots.template each<2>([=](P w, P g, auto& moments) {
+    auto& [mean, square] = moments;
+    g = Decoupled ? g : fma(decay, w, g);
+    mean = fma(fresh1, g - mean, mean);
+    square = fma(fresh2 * g, g, beta2 * square);
+    return fma(rate, mean / (sqrt(square) + eps), Decoupled ? w * decay : w);
+  });
+}
+
+}  // namespace detail
+
+struct SGD {
+  double lr = 1e-3;
+  double momentum = 0;
+  double weight_decay = 0;
+  bool nesterov = false;
+
+  static constexpr std::size_t moments = 1;
+
+  void check() const {
+    detail::expect_setting("lr", lr);
+    detail::expect_setting("momentum", momentum);
+    detail::expect_setting("weight_decay", weight_decay);
+  }
+
+  template <class T>
+  TYPENET_INLINE void update(detail::Slots<T> slots, std::uint64_t /*step*/) const {
+    using P = simd::Pack<T>;
+    const P rate = -lr;
+    const P decay = weight_decay;
+    if (momentum == 0) {
+      slots.template each<0>([=](P w, P g, auto&) { return fma(rate, fma(decay, w, g), w); });
+      return;
+    }
+    slots.template each<1>([=, kept = P{momentum}, ahead = nesterov](P w, P g, auto& state) {
+      g = fma(decay, w, g);
+      state[0] = fma(kept, state[0], g);
+      return fma(rate, ahead ? fma(kept, state[0], g) : state[0], w);
+    });
+  }
+};
+
+struct Adam {
+  double lr = 1e-3;
+  double beta1 = 0.9;
+  double beta2 = 0.999;
+  double eps = 1e-8;
+  double weight_decay = 0;
+
+  static constexpr std::size_t moments = 2;
+  void check() const { detail::check_adam(*this); }
+  TYPENET_INLINE void update(auto slots, std::uint64_t step) const {
+    detail::update_adam<false>(*this, slots, step);
+  }
+};
+
+struct AdamW {
+  double lr = 1e-3;
+  double beta1 = 0.9;
+  double beta2 = 0.999;
+  double eps = 1e-8;
+  double weight_decay = 0.01;
+
+  static constexpr std::size_t moments = 2;
+  void check() const { detail::check_adam(*this); }
+  TYPENET_INLINE void update(auto slots, std::uint64_t step) const {
+    detail::update_adam<true>(*this, slots, step);
+  }
+};
+
+struct RMSprop {
+  double lr = 1e-2;
+  double alpha = 0.99;
+  double eps = 1e-8;
+
+  static constexpr std::size_t moments = 1;
+
+  void check() const {
+    detail::expect_setting("lr", lr);
+    detail::expect_setting("alpha", alpha, 1);
+    detail::expect_setting("eps", eps);
+  }
+
+  template <class T>
+  TYPENET_INLINE void update(detail::Slots<T> slots, std::uint64_t /*step*/) const {
+    using P = simd::Pack<T>;
+    slots.template each<1>([rate = P{-lr}, kept = P{alpha}, fresh = P{1 - alpha},
+                            floor = P{detail::above_zero<T>(eps)}](P w, P g, auto& square) {
+      square[0] = fma(fresh * g, g, kept * square[0]);
+      return fma(rate, g / (sqrt(square[0]) + floor), w);
+    });
+  }
+};
+
+template <class O>
+concept AnyOptimizer = requires(const O& optimizer) {
+  { O::moments } -> std::convertible_to<std::size_t>;
+  optimizer.lr;
+  optimizer.check();
+};
+
+}  // namespace typenet::inline TYPENET_TARGET
