@@ -16,6 +16,9 @@
 #define TYPENET_UNROLL TYPENET_PRAGMA(GCC unroll 64)
 #define TYPENET_UNROLL_BY(count) TYPENET_PRAGMA(GCC unroll count)
 
+// The text of the enclosing function's signature, with its template arguments.
+#define TYPENET_SIGNATURE __PRETTY_FUNCTION__
+
 #define TYPENET_PREFETCH(address) __builtin_prefetch(address)
 
 // Picks lanes of two vector registers by constant index.
