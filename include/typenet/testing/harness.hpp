@@ -1,0 +1,94 @@
+// Runs a network on given numbers in a chosen layout and mode, for the conformance suite.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <vector>
+
+#include <typenet/model/initialize.hpp>
+#include <typenet/model/network.hpp>
+#include <typenet/model/program.hpp>
+
+namespace typenet::inline TYPENET_TARGET::testing {
+
+using Numbers = std::vector<double>;
+
+/// What goes into a pass. Every number is exact in a float.
+struct Sample {
+  std::size_t rows;
+  Numbers weights;
+  Numbers x;
+  Numbers dy;
+
+  /// Vectors are drawn too, since their defaults of 0 and 1 would hide mistakes. They stay
+  /// positive, and the second of a layer's above the first, as variances and maxima must.
+  Sample(std::span<const protocol::Tensor> tensors, std::size_t inputs, std::size_t outputs,
+         std::size_t count)
+      : rows{count}, weights(detail::extent_of(tensors)), x(count * inputs), dy(count * outputs) {
+    detail::Random random{count, inputs};
+    const auto draw = [&](double centre, double spread) {
+      return static_cast<double>(static_cast<float>(centre + spread * random.symmetric()));
+    };
+    for (const protocol::Tensor& tensor : tensors) {
+      tensor.write(weights.data(), [&](std::size_t) {
+        return tensor.fan_in > 0 ? draw(0, 2 / std::sqrt(static_cast<double>(tensor.fan_in)))
+                                 : draw(tensor.fill + 0.25, 0.25);
+      });
+    }
+    std::ranges::generate(x, [&] { return draw(0, 2); });
+    std::ranges::generate(dy, [&] { return draw(0, 1); });
+  }
+};
+
+/// What comes out of it. What the mode does not give is empty.
+struct Outcome {
+  Numbers y;
+  Numbers dx;
+  Numbers gradients;
+};
+
+using Runner = Outcome (*)(const Sample&);
+
+template <class T>
+std::vector<T> converted(const auto& values) {
+  std::vector<T> result(values.size());
+  std::ranges::transform(values, result.begin(), [](auto value) { return static_cast<T>(value); });
+  return result;
+}
+
+/// The workspace starts as NaN, so that any value that is used before it is written shows.
+template <class Net, class Layout, protocol::Mode Mode>
+Outcome run(const Sample& sample) {
+  using T = typename Layout::Scalar;
+  using G = detail::GraphOf<Net>;
+  using Program = detail::Program<typename G::Whole>;
+  using Pass = protocol::Pass<Layout, Mode>;
+
+  const std::size_t rows = sample.rows;
+  const std::size_t capacity = detail::round_up(rows, Layout::group);
+  const std::size_t room =
+      Pass::keeps ? Program::tape + protocol::footprint(G::inputs) : Program::scratch;
+  const std::vector<T> weights = converted<T>(sample.weights);
+  const std::vector<T> inputs = converted<T>(sample.x);
+  const std::vector<T> dy = converted<T>(sample.dy);
+  std::vector<T> workspace(room * capacity + 1, std::numeric_limits<T>::quiet_NaN());
+  std::vector<T> outputs(rows * G::outputs);
+  std::vector<T> dx(Pass::keeps ? rows * G::inputs : 0);
+  std::vector<T> gradients(Pass::training ? G::extent : 0);
+
+  const Pass pass{weights.data(), workspace.data(), capacity, gradients.data(), 1};
+  const auto x = Program::input(pass, RowView<const T, G::inputs>{inputs.data(), rows});
+  const auto y = Program::forward(pass, x);
+  transfer(RowView<T, G::outputs>{outputs.data(), rows}, y);
+  if constexpr (Pass::keeps) {
+    const auto block = pass.template block<G::inputs>(Program::tape, rows);
+    transfer(RowView<const T, G::outputs>{dy.data(), rows}, y);
+    Program::backward(pass, x, block);
+    transfer(RowView<T, G::inputs>{dx.data(), rows}, block);
+  }
+  return {converted<double>(outputs), converted<double>(dx), converted<double>(gradients)};
+}
+
+}  // namespace typenet::inline TYPENET_TARGET::testing

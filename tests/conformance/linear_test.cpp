@@ -1,0 +1,23 @@
+#include <typenet/layer/linear.hpp>
+#include <typenet/testing/conformance.hpp>
+
+#include "catch.hpp"
+
+using namespace typenet;
+using testing::check_passes, testing::conformance;
+
+TEST_CASE("Linear conforms on both sides of each lane count") {
+  CHECK(conformance<Linear<3, 5>, 3>() == "");
+  CHECK(check_passes<Linear<1, 1, NoBias>, 1>() == "");
+  CHECK(check_passes<Linear<9, 4>, 9>() == "");
+  CHECK(check_passes<Linear<7, 17>, 7>() == "");
+  CHECK(check_passes<Linear<15, 16>, 15>() == "");
+  CHECK(check_passes<Linear<5, 3>, 5, double>() == "");
+}
+
+TEST_CASE("Linear conforms across panels, with its lanes along outputs or along inputs") {
+  STATIC_REQUIRE(kernel::along_outputs(133, 25));
+  CHECK(check_passes<Linear<25, 133>, 25>() == "");
+  STATIC_REQUIRE(!kernel::along_outputs(18, 131));
+  CHECK(check_passes<Linear<131, 18>, 131>() == "");
+}

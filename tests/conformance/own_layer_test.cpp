@@ -1,0 +1,55 @@
+// A layer that is written outside the library, against the documented protocol.
+#include <array>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <typenet/testing/conformance.hpp>
+#include <typenet/typenet.hpp>
+
+#include "catch.hpp"
+
+namespace {
+
+namespace tn = typenet;
+
+/// A leaky ReLU that learns its slopes. `Error` scales one term of its gradient.
+template <std::size_t N, int Error = 1>
+struct PReLU : tn::protocol::Layer {
+  using Takes = tn::protocol::Shape<N>;
+  static constexpr std::array tensors{tn::protocol::parameter("weight", N, 0.25)};
+
+  static constexpr void forward(auto context, auto x, auto y) {
+    map(
+        y, [](auto a, auto slope) { return select(a > 0, a, slope * a); }, x,
+        tensor<"weight">(context));
+  }
+
+  static void backward(auto context, auto x, auto dy, auto dx) {
+    add_rows(
+        gradient<"weight">(context), [](auto a, auto g) { return select(a > 0, 0, Error * a * g); },
+        x, dy);
+    map(
+        dx, [](auto a, auto g, auto slope) { return select(a > 0, g, slope * g); }, x, dy,
+        tensor<"weight">(context));
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a user's layer conforms") { CHECK(tn::testing::conformance<PReLU<5>, 5>() == ""); }
+
+TEST_CASE("the suite finds a wrong gradient") {
+  const std::string faults = tn::testing::check_passes<PReLU<5, -1>, 5>();
+  CHECK(faults.starts_with("finite differences in training, 5 rows of 5: weight gradient"));
+}
+
+TEST_CASE("a user's layer trains") {
+  tn::Model<tn::Seq<tn::Named<"act", PReLU<2>>>> model;
+  tn::Trainer trainer{model, tn::MSE{}, tn::SGD{.lr = 0.5}};
+  const std::vector<float> inputs{-1, -1, 2, 2};
+  const std::vector<float> targets{1, -0.5F, 2, 2};
+  trainer.fit(inputs, targets, {.epochs = 100});
+  CHECK(model.get<"act.weight">()[0] == Approx(-1));
+  CHECK(model.get<"act.weight">()[1] == Approx(0.5));
+}

@@ -1,0 +1,31 @@
+#include <cstddef>
+
+#include <typenet/testing/conformance.hpp>
+#include <typenet/typenet.hpp>
+
+#include "catch.hpp"
+
+using namespace typenet;
+using testing::check_passes, testing::conformance;
+
+TEST_CASE("the softmaxes conform") {
+  CHECK(conformance<Softmax, 17>() == "");
+  CHECK(conformance<LogSoftmax, 7>() == "");
+}
+
+TEST_CASE("the norms conform") {
+  CHECK(conformance<LayerNorm<9>, 9>() == "");
+  CHECK(conformance<RMSNorm<15>, 15>() == "");
+  CHECK(conformance<BatchNorm<17>, 17>() == "");
+}
+
+template <std::size_t N>
+using Reductions = Seq<BatchNorm<N>, LayerNorm<N>, Softmax>;
+
+TEST_CASE("sums over features and over rows conform on both sides of each lane count") {
+  CHECK(check_passes<Seq<BatchNorm<1>, Softmax>, 1>() == "");
+  CHECK(check_passes<Reductions<3>, 3, double>() == "");
+  CHECK(check_passes<Reductions<5>, 5>() == "");
+  CHECK(check_passes<Reductions<16>, 16>() == "");
+  CHECK(check_passes<Reductions<147>, 147>() == "");
+}
