@@ -1,6 +1,9 @@
 // Layers, the expression language, models and training.
 #pragma once
 
+// First, because compilers begin each of its errors with the chain of includes that led to it.
+#include <typenet/core/diagnostics.hpp>
+
 #include <typenet/layer/activation.hpp>
 #include <typenet/layer/batch_norm.hpp>
 #include <typenet/layer/blocks.hpp>

@@ -17,8 +17,9 @@ struct Literal {
   constexpr Literal(const char (&literal)[N]) : Literal{std::string_view{literal, N - 1}} {}
 
   constexpr explicit Literal(std::string_view letters) {
-    for (std::size_t i = 0; i + 1 < N; ++i) {
-      text[i] = letters[i];
+    // Unless the last zero is written too, clang's errors may show the text as numbers.
+    for (std::size_t i = 0; i < N; ++i) {
+      text[i] = i + 1 < N ? letters[i] : '\0';
     }
   }
 

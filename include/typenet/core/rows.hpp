@@ -107,21 +107,31 @@ struct RowTraits<RowView<T, N>> {
 template <class T, std::size_t N>
 struct RowTraits<const RowView<T, N>> : RowTraits<RowView<T, N>> {};
 
+/// N, unless a type shows that it does not hold rows of N: then the size that shows it.
+template <class R, std::size_t N, class Traits = RowTraits<R>>
+inline constexpr std::size_t shown_width =
+    Traits::width != 0                                                 ? Traits::width
+    : Traits::values != std::dynamic_extent && Traits::values % N != 0 ? Traits::values
+                                                                       : N;
+
+/// `WrongWidth` if a type shows that it does not hold rows of N, and otherwise a harmless type.
+template <class R, std::size_t N, template <class...> class WrongWidth>
+using WidthCheck =
+    std::conditional_t<shown_width<R, N> == N, int,
+                       WrongWidth<error::Expected<N>, error::Given<shown_width<R, N>>>>;
+
 /// The rows of N values of `T` in a range or view. `what` names it in a run-time error, and
 /// `WrongWidth` at compile time.
 template <class T, std::size_t N, template <class...> class WrongWidth, class R>
 TYPENET_INLINE constexpr RowView<T, N> as_rows(R& range, const char* what) {
   using Traits = RowTraits<R>;
   using Value = typename Traits::Value;
-  using error::Expected, error::Given;
   if constexpr (!std::same_as<const Value, const T>) {
     static_assert(sizeof(error::ValueType<std::remove_const_t<T>, std::remove_const_t<R>>) > 0);
   } else if constexpr (std::is_const_v<Value> && !std::is_const_v<T>) {
     static_assert(sizeof(error::ReadOnly<R>) > 0);
-  } else if constexpr (Traits::width != 0 && Traits::width != N) {
-    static_assert(sizeof(WrongWidth<Expected<N>, Given<Traits::width>>) > 0);
-  } else if constexpr (Traits::values != std::dynamic_extent && Traits::values % N != 0) {
-    static_assert(sizeof(WrongWidth<Expected<N>, Given<Traits::values>>) > 0);
+  } else if constexpr (shown_width<R, N> != N) {
+    static_assert(sizeof(WidthCheck<R, N, WrongWidth>) > 0);
   } else if constexpr (!Contiguous<R>) {
     return {range.data, range.count, range.row_stride, range.column_stride};
   } else if constexpr (Traits::width == 0) {

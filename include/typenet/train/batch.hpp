@@ -120,8 +120,10 @@ struct Batch {
   Batch() = default;
 
   template <class X, class Y>
-  Batch(const X& x, const Y& y, const Weights<T, Outputs>& w = {})
-      : inputs{as_rows<const T, Inputs, error::InputWidth>(x, "inputs")} {
+  Batch(const X& x, const Y& y, const Weights<T, Outputs>& w = {}) {
+    // The widths are checked here, and not left to `as_rows`, to make the error a level shorter.
+    static_assert(sizeof(WidthCheck<const X, Inputs, error::InputWidth>) > 0);
+    inputs = as_rows<const T, Inputs, error::InputWidth>(x, "inputs");
     if constexpr (TakesLabels && std::integral<typename RowTraits<const Y>::Value> &&
                   RowTraits<const Y>::width == 0) {
       same_row_count<X, Inputs, Y, 1>();
@@ -129,6 +131,7 @@ struct Batch {
       expect_rows(inputs.count, labels.count(), "labels");
       labels.expect_below(Outputs);
     } else {
+      static_assert(sizeof(WidthCheck<const Y, Outputs, error::TargetWidth>) > 0);
       same_row_count<X, Inputs, Y, Outputs>();
       targets = as_rows<const T, Outputs, error::TargetWidth>(y, "targets");
       expect_rows(inputs.count, targets.count, "targets");
