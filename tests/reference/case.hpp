@@ -1,0 +1,226 @@
+// One network against its recording. case.py takes the same steps in the same order.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <numeric>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include <typenet/typenet.hpp>
+
+#include "catch.hpp"
+#include "reference/recording.hpp"
+#include "values.hpp"
+
+namespace reference {
+
+// Few rows and many take different paths, so these lie on both sides of every block size.
+inline constexpr std::array<std::size_t, 9> row_counts{1, 2, 7, 16, 19, 37, 64, 75, 261};
+inline constexpr std::array<std::size_t, 5> step_row_counts{5, 40, 3, 270, 33};
+
+enum class Targets { reals, shares, labels, distributions };
+
+template <std::size_t N>
+struct TensorName {
+  constexpr TensorName(const char (&name)[N]) { std::copy_n(name, N, text); }
+  constexpr bool trained() const {
+    const std::string_view name = text;
+    return name.ends_with("weight") || name.ends_with("bias");
+  }
+  char text[N]{};
+};
+
+inline std::string key(const std::string& part, std::size_t rows) {
+  return part + '/' + std::to_string(rows);
+}
+
+template <class Net, class T, Targets Kind, TensorName... Names>
+class Case {
+ public:
+  using Model = typenet::Model<Net, T>;
+
+  explicit Case(const std::string& name)
+      : recording_(name, std::is_same_v<T, float> ? 1e-4 : 1e-9) {
+    CHECK(Model::parameter_count == recording_.numbers("parameter_count")[0]);
+    fill(model, "start");
+  }
+
+  void inference_and_training(auto& trainer) {
+    inference(trainer);
+    gradients(trainer);
+    steps(trainer);
+  }
+
+  void outside_loss(auto& trainer) {
+    for (const std::size_t rows : {7U, 75U, 261U}) {
+      const auto x = inputs(rows);
+      std::vector<T> y(rows * outputs), input_gradients(x.size());
+      trainer.forward(x, y);
+      trainer.backward_from(x, noise<T>("output_gradients", y.size()), input_gradients);
+      recording_.check(key("outside", rows) + "/outputs", values(y));
+      recording_.check(key("outside", rows) + "/input_gradients", values(input_gradients));
+      check_gradients(key("outside", rows), trainer);
+    }
+  }
+
+  void clipping(auto& trainer) {
+    check_backward("unclipped", trainer, 37);
+    recording_.check("norm", {trainer.clip_grad_norm(T(0.125))});
+    check_gradients("clipped", trainer);
+  }
+
+  void lerp() {
+    Model other;
+    fill(other, "other");
+    model.lerp(other, T(0.3));
+    check_tensors("lerp");
+  }
+
+  void calibrate() {
+    model.calibrate(inputs(261), targets(261));
+    check_tensors("calibrated");
+  }
+
+  // The first results again, from column-major memory with gaps. Leaves the model as it is.
+  void strided_rows(auto& trainer) {
+    for (const std::size_t rows : {7U, 75U, 261U}) {
+      const std::size_t stride = rows + 3;
+      const auto columns = [&](const std::vector<T>& flat) {
+        const std::size_t count = flat.size() / rows;
+        std::vector<T> memory(count * stride, T(1e30));
+        for (std::size_t i = 0; i < flat.size(); ++i)
+          memory[i % count * stride + i / count] = flat[i];
+        return memory;
+      };
+      const auto x = columns(inputs(rows)), t = columns(targets(rows));
+      const auto x_view = typenet::rows<width>(x.data(), rows, 1, stride);
+
+      auto y = columns(std::vector<T>(rows * outputs));
+      model.predict(x_view, typenet::rows<outputs>(y.data(), rows, 1, stride));
+      std::vector<T> flat(rows * outputs);
+      for (std::size_t i = 0; i < flat.size(); ++i) flat[i] = y[i % outputs * stride + i / outputs];
+      recording_.check(key("predict", rows), values(flat));
+      CHECK(y == columns(flat));  // the gaps are untouched
+
+      const auto loss = trainer.backward(x_view, typenet::rows<outputs>(t.data(), rows, 1, stride));
+      recording_.check(key("backward", rows) + "/loss", {loss});
+      check_gradients(key("backward", rows), trainer);
+    }
+  }
+
+  void check_all_read() const { recording_.check_all_read(); }
+
+  Model model;
+
+ private:
+  static constexpr std::size_t width = Model::inputs;
+  static constexpr std::size_t outputs = Model::outputs;
+
+  static std::vector<T> inputs(std::size_t rows) {
+    return noise<T>(key("inputs", rows), rows * width, 0, 2);
+  }
+
+  static auto targets(std::size_t rows) {
+    const bool reals = Kind == Targets::reals;
+    auto flat = noise<T>(key("targets", rows), rows * outputs, reals ? 0 : 0.5, reals ? 2 : 0.5);
+    std::vector<int> labels;
+    for (std::size_t i = 0; i < rows; ++i) {
+      const auto row = std::span(flat).subspan(i * outputs, outputs);
+      labels.push_back(static_cast<int>(std::ranges::max_element(row) - row.begin()));
+      if (Kind == Targets::distributions) {
+        const T sum = std::accumulate(row.begin(), row.end(), T{});
+        for (T& value : row) value /= sum;
+      }
+    }
+    if constexpr (Kind == Targets::labels) {
+      return labels;
+    } else {
+      return flat;
+    }
+  }
+
+  void fill(Model& target, const std::string& seed) {
+    const auto start = [&](const std::string& name, auto size) {
+      const auto& range = recording_.numbers("start/" + name);
+      return noise<T>(seed + '/' + name, static_cast<std::size_t>(size), range[0], range[1]);
+    };
+    (target.template set<Names.text>(start(Names.text, target.template get<Names.text>().size())),
+     ...);
+  }
+
+  void check_tensors(const std::string& part) {
+    (recording_.check(part + '/' + Names.text, values(model.template get<Names.text>())), ...);
+  }
+
+  template <TensorName Name>
+  void check_gradient(const std::string& part, auto& trainer) {
+    if constexpr (Name.trained()) {
+      recording_.check(part + '/' + Name.text, values(trainer.template gradient<Name.text>()));
+    }
+  }
+
+  void check_gradients(const std::string& part, auto& trainer) {
+    (check_gradient<Names>(part, trainer), ...);
+  }
+
+  void check_backward(const std::string& part, auto& trainer, std::size_t rows,
+                      const auto&... weights) {
+    recording_.check(part + "/loss", {trainer.backward(inputs(rows), targets(rows), weights...)});
+    check_gradients(part, trainer);
+  }
+
+  void check_predict(const std::string& part, std::size_t rows) {
+    std::vector<T> y(rows * outputs);
+    model.predict(inputs(rows), y);
+    recording_.check(part, values(y));
+  }
+
+  void inference(auto& trainer) {
+    for (const std::size_t rows : row_counts) {
+      check_predict(key("predict", rows), rows);
+      recording_.check(key("loss", rows), {trainer.loss(inputs(rows), targets(rows))});
+    }
+    recording_.check("predict/1", values(model(inputs(1))));
+    std::vector<T> jacobian(outputs * width);
+    model.jacobian(inputs(1), jacobian);
+    recording_.check("jacobian", values(jacobian));
+  }
+
+  void gradients(auto& trainer) {
+    for (const std::size_t rows : row_counts) {
+      if (rows > 2 || recording_.has(key("backward", rows) + "/loss")) {  // not with BatchNorm
+        check_backward(key("backward", rows), trainer, rows);
+      }
+    }
+    for (const std::size_t rows : {7U, 261U}) {
+      check_backward(key("row_weights", rows), trainer, rows, noise<T>("weights", rows, 1));
+      if constexpr (Kind == Targets::reals || Kind == Targets::shares) {
+        const auto weights = noise<T>("weights", rows * outputs, 1);
+        check_backward(key("value_weights", rows), trainer, rows, weights);
+      }
+    }
+  }
+
+  // Alternates step() with backward() and update(), which must come to the same.
+  void steps(auto& trainer) {
+    bool whole = true;
+    for (const std::size_t rows : step_row_counts) {
+      const auto x = inputs(rows);
+      const auto t = targets(rows);
+      recording_.check(key("step", rows), {whole ? trainer.step(x, t) : trainer.backward(x, t)});
+      trainer.update();  // after step() there is nothing left to apply
+      whole = !whole;
+    }
+    check_tensors("trained");
+    check_predict("trained/predict", 19);
+  }
+
+  Recording recording_;
+};
+
+}  // namespace reference
