@@ -1,3 +1,6 @@
+add_subdirectory(fashion_mnist)
+add_subdirectory(shape_errors)
+
 # Each NN_name.cpp is a program, and a test that passes when it exits with 0.
 file(GLOB lessons CONFIGURE_DEPENDS [0-9][0-9]_*.cpp)
 foreach(source IN LISTS lessons)

@@ -1,0 +1,20 @@
+// The net takes 3 values and each row has 5.
+// expect: number of inputs
+// expect: Expected<3>, .*Given<5>
+
+#include <array>
+#include <span>
+
+#include <typenet/typenet.hpp>
+
+using namespace typenet;
+
+auto input_rows(std::span<float> outputs) {
+  Model<Seq<Linear<3, 2>>> model;
+#ifndef MENDED
+  const std::array<std::array<float, 5>, 10> inputs{};
+#else
+  const std::array<std::array<float, 3>, 10> inputs{};
+#endif
+  model.predict(inputs, outputs);
+}
