@@ -23,9 +23,7 @@ TYPENET_INLINE constexpr std::size_t round_up(std::size_t n, std::size_t unit) {
 inline constexpr std::size_t line = 16;
 
 /// The values that a row of `n` takes up: a whole number of packs on every target.
-constexpr std::size_t padded(std::size_t n) {
-  return n <= 1 ? n : n <= 4 ? 4 : n <= 8 ? 8 : round_up(n, line);
-}
+constexpr std::size_t padded(std::size_t n) { return n <= 4 ? 4 : n <= 8 ? 8 : round_up(n, line); }
 
 /// Cuts 0..Total into runs of `Step` and a shorter last one, and calls `f(first, Size<length>{})`.
 template <std::size_t Total, std::size_t Step>

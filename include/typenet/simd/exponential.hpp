@@ -11,23 +11,25 @@
 
 namespace typenet::inline TYPENET_TARGET::simd {
 
+/// Horner's rule in x^2, on pairs of terms, which halves the chain of dependent operations.
 template <AnyPack P, std::size_t N>
-TYPENET_INLINE constexpr P horner(P x, std::array<typename P::Scalar, N> coefficients) {
-  P sum = coefficients[0];
+TYPENET_INLINE constexpr P polynomial(P x, std::array<typename P::Scalar, N> coefficients) {
+  const P square = x * x;
+  P sum = N % 2 == 1 ? coefficients[0] : fma(x, coefficients[0], coefficients[1]);
   TYPENET_UNROLL
-  for (std::size_t i = 1; i < N; ++i) {
-    sum = fma(sum, x, coefficients[i]);
+  for (std::size_t i = 2 - N % 2; i < N; i += 2) {
+    sum = fma(sum, square, fma(x, coefficients[i], coefficients[i + 1]));
   }
   return sum;
 }
 
-/// The integer nearest to x * factor. Adding `offset` pushes the fraction out of the number and
-/// leaves the integer, with an exponent's bias, in the low bits.
-template <AnyPack P>
+/// The integer nearest to x * factor. Adding `offset` pushes the fraction out of the number, and
+/// leaves in its low bits the exponent field of 2^(value + Shift).
+template <AnyPack P, int Shift = 0>
 struct Nearest {
   using F = FormatOf<P>;
   static constexpr auto offset =
-      static_cast<typename P::Scalar>((F::fraction + 1) / 2 * 3 + F::bias);
+      static_cast<typename P::Scalar>((F::fraction + 1) / 2 * 3 + F::bias) + Shift;
 
   P shifted;
   P value;
@@ -35,7 +37,7 @@ struct Nearest {
   TYPENET_INLINE constexpr Nearest(P x, P factor)
       : shifted{opaque(fma(x, factor, offset))}, value{opaque(shifted - offset)} {}
 
-  /// 2^value, for a normal result.
+  /// 2^(value + Shift), which must be a normal number.
   [[nodiscard]] TYPENET_INLINE constexpr P power_of_two() const {
     return P::from_bits(shifted.bits() << F::fraction_bits);
   }
@@ -46,28 +48,23 @@ template <Real T>
 inline constexpr auto ln2_parts = polynomials::choose<T>(
     std::array{0.693359375f, -2.12194440e-4f}, std::array{0x1.62e42feep-1, 0x1.a39ef35793c76p-33});
 
-/// e^x = 2^n * (1 + excess).
-template <AnyPack P>
+/// e^x = 2^n * (1 + excess). `Shift` moves the power into range where it would leave it.
+template <AnyPack P, int Shift = 0>
 struct Exponential {
   using T = typename P::Scalar;
 
-  Nearest<P> n;
+  Nearest<P, Shift> n;
   P excess;
 
   TYPENET_INLINE constexpr explicit Exponential(P x) : n{x, std::numbers::log2e}, excess{} {
     const P coarse = opaque(fma(n.value, -ln2_parts<T>[0], x));
     const P r = opaque(fma(n.value, -ln2_parts<T>[1], coarse));
-    excess = opaque(fma(r * r, horner(r, polynomials::expm1<T>), r));
+    excess = opaque(fma(r * r, polynomial(r, polynomials::expm1<T>), r));
   }
 
-  /// a * 2^n, where the power alone may be out of range.
-  [[nodiscard]] TYPENET_INLINE constexpr P scale(P a) const {
-    if constexpr (requires { P::Primitives::scale(a.value, n.value.value); }) {
-      return P::Primitives::scale(a.value, n.value.value);
-    } else {
-      const Nearest<P> half{n.value, 0.5};
-      return opaque(a * half.power_of_two()) * Nearest<P>{n.value - half.value, 1}.power_of_two();
-    }
+  /// e^x * 2^Shift.
+  [[nodiscard]] TYPENET_INLINE constexpr P shifted() const {
+    return opaque(fma(excess, n.power_of_two(), n.power_of_two()));
   }
 };
 
@@ -78,27 +75,31 @@ inline constexpr T exp_limit = polynomials::choose<T>(105.0f, 746.0);
 template <Real T>
 inline constexpr T exp_negligible = polynomials::choose<T>(20.0f, 40.0);
 
+/// `exp` for x <= 0, which is quicker.
 template <AnyPack P>
 TYPENET_INLINE constexpr P exp_of_negative(P x) {
-  const Exponential<P> e{at_least(x, -exp_limit<typename P::Scalar>)};
-  return e.scale(e.excess + 1);
+  return opaque(Exponential<P, 64>{at_least(x, -exp_limit<typename P::Scalar>)}.shifted() *
+                0x1p-64);
 }
 
 template <AnyPack P>
 TYPENET_INLINE constexpr P exp(P x) {
-  return exp_of_negative(at_most(x, exp_limit<typename P::Scalar>));
+  constexpr auto limit = exp_limit<typename P::Scalar>;
+  const Exponential<P> e{at_most(at_least(x, -limit), limit)};
+  // In two factors, as the power alone may be out of range at either end.
+  const Nearest<P> half{e.n.value, 0.5};
+  const Nearest<P> rest{e.n.value - half.value, 1};
+  return opaque(fma(e.excess, half.power_of_two(), half.power_of_two())) * rest.power_of_two();
 }
 
 template <AnyPack P>
 TYPENET_INLINE constexpr P expm1(P x) {
   using T = typename P::Scalar;
-  // Half of the power is in range even where the power itself is not.
   constexpr T overflow = polynomials::choose<T>(89.0f, 710.0);
-  const Exponential<P> e{at_most(at_least(x, -exp_negligible<T>), overflow)};
-  const P half = P::from_bits((e.n.shifted - 1).bits() << Format<T>::fraction_bits);
-  const P result = opaque(fma(half, e.excess, opaque(half - 0.5)));
-  // Halving would cost the least numbers their last bit.
-  return select(e.n.value == 0, e.excess, result + result);
+  const Exponential<P, -1> e{at_most(at_least(x, -exp_negligible<T>), overflow)};
+  const P power = e.n.power_of_two();
+  const P half = opaque(fma(power, e.excess, opaque(power - 0.5)));
+  return half + half;
 }
 
 /// With x = n ln(2) / 2 + r, tanh of the first term is (2^n - 1) / (2^n + 1), and the addition
@@ -110,7 +111,7 @@ TYPENET_INLINE constexpr P tanh(P x) {
   const Nearest<P> n{x, 2 * std::numbers::log2e};
   const P r = fma(n.value, -std::numbers::ln2 / 2, x);
   const P square = r * r;
-  const P t = opaque(fma(r * square, horner(square, polynomials::tanh<T>), r));
+  const P t = opaque(fma(r * square, polynomial(square, polynomials::tanh<T>), r));
   const P below = opaque(n.power_of_two() - 1);
   const P above = opaque(n.power_of_two() + 1);
   return fma(above, t, below) / fma(below, t, above);
@@ -118,8 +119,9 @@ TYPENET_INLINE constexpr P tanh(P x) {
 
 template <AnyPack P>
 TYPENET_INLINE constexpr P sigmoid(P x) {
-  const P small = exp_of_negative(-abs(x));
-  return select(x < 0, small, 1) / (small + 1);
+  using T = typename P::Scalar;
+  const P e = Exponential<P, 64>{at_most(at_least(x, -exp_limit<T>), exp_negligible<T>)}.shifted();
+  return e / (e + 0x1p64);
 }
 
 template <AnyPack P>
@@ -127,8 +129,8 @@ TYPENET_INLINE constexpr P erf(P x) {
   using T = typename P::Scalar;
   const P size = at_most(abs(x), 6);
   const P square = size * size;
-  const P near = fma(size, horner(square, polynomials::erf<T>), size);
-  const P far = fma(-exp_of_negative(-square), horner(size - 1, polynomials::erfc<T>), 1);
+  const P near = fma(size, polynomial(square, polynomials::erf<T>), size);
+  const P far = fma(-exp_of_negative(-square), polynomial(size - 1, polynomials::erfc<T>), 1);
   return flip_sign(select(size < 1, near, at_most(far, 1)), x);
 }
 

@@ -16,7 +16,7 @@ TYPENET_INLINE constexpr P log_of_parts(P n, P f) {
   const P s = f / (f + 2);
   const P square = s * s;
   // 2s = f - sf, whose leading term is exact.
-  const P rest = opaque(s * fma(square, horner(square, polynomials::log<T>), -f));
+  const P rest = opaque(s * fma(square, polynomial(square, polynomials::log<T>), -f));
   return fma(n, ln2_parts<T>[0], opaque(f + opaque(fma(n, ln2_parts<T>[1], rest))));
 }
 

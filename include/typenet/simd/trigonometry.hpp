@@ -41,8 +41,8 @@ TYPENET_INLINE constexpr P sine(P x) {
     r = opaque(fma(n.value, -part, r));
   }
   const P square = r * r;
-  const P sine = fma(r * square, horner(square, polynomials::sin<T>), r);
-  const P cosine = fma(square, horner(square, polynomials::cos<T>), 1);
+  const P sine = fma(r * square, polynomial(square, polynomials::sin<T>), r);
+  const P cosine = fma(square, polynomial(square, polynomials::cos<T>), 1);
 
   // The bias in `shifted` is 3 modulo 4, so adding 1 leaves the quadrant in the two lowest bits.
   const auto quadrant = (n.shifted + (Cosine ? 2 : 1)).bits();

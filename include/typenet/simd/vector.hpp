@@ -109,9 +109,6 @@ struct Register {
 #endif
 
 #if TYPENET_VECTOR_BYTES == 64
-  /// a * 2^n, over the whole range.
-  TYPENET_INLINE static Value scale(Value a, Value n) { TYPENET_X86(scalef, a, n) }
-
   using LaneBits = std::conditional_t<Lanes == 16, std::uint16_t, std::uint8_t>;
   TYPENET_INLINE static Value load_masked(const T* from, LaneBits lanes) {
     TYPENET_X86(maskz_loadu, lanes, from)
