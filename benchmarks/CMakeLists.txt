@@ -1,0 +1,7 @@
+# `./dev bench` configures this once for each compiler and set of flags, and builds what it needs.
+find_package(benchmark REQUIRED)
+
+add_subdirectory(contest)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tables/CMakeLists.txt)
+  add_subdirectory(tables EXCLUDE_FROM_ALL)
+endif()

@@ -1,0 +1,1 @@
+"""Builds and runs the benchmarks, and reports on them."""
