@@ -1,0 +1,66 @@
+// A network's tensors by name, apart from any model or file.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <typenet/io/file/element.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail::io {
+
+/// A double holds every value of every type of weight exactly.
+using Numbers = std::vector<double>;
+
+/// Value `i` of numbers where a single one stands for all.
+inline double at(const Numbers& numbers, std::size_t i) {
+  return numbers[numbers.size() == 1 ? 0 : i];
+}
+
+inline bool is_uniform(const Numbers& numbers) {
+  return !numbers.empty() && std::ranges::count(numbers, numbers[0]) == std::ssize(numbers);
+}
+
+/// Agreement to the precision of constants stored as floats. Values below `floor` count as that
+/// large.
+inline bool close(const Numbers& first, const Numbers& second, double floor = 0) {
+  for (std::size_t i = 0; i < std::max(first.size(), second.size()); ++i) {
+    const double a = at(first, i);
+    const double b = at(second, i);
+    if (is_finite(a) != is_finite(b)) return false;
+    if (is_finite(a) && std::abs(a - b) > 1e-6 * std::max({std::abs(a), std::abs(b), floor}))
+      return false;
+  }
+  return true;
+}
+
+struct Array {
+  Shape shape;
+  Numbers values;  // row-major
+  const Element* element = &float32;
+  bool unset = false;  // belongs to a scaling layer that is not yet calibrated
+};
+
+using Tensors = std::map<std::string, Array, std::less<>>;
+
+/// The transpose of a row-major matrix with this many rows.
+template <class T>
+std::vector<T> transposed(const std::vector<T>& matrix, std::size_t rows) {
+  constexpr std::size_t band = 16;  // rows read side by side, so that writes fill cache lines
+  const std::size_t columns = matrix.size() / rows;
+  std::vector<T> result(matrix.size());
+  for (std::size_t first = 0; first < rows; first += band) {
+    for (std::size_t column = 0; column < columns; ++column) {
+      for (std::size_t row = first; row < std::min(rows, first + band); ++row) {
+        result[column * rows + row] = matrix[row * columns + column];
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace typenet::inline TYPENET_TARGET::detail::io

@@ -1,0 +1,161 @@
+// Finds each of a model's tensors in a file, and lists all that is wrong.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <initializer_list>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <typenet/io/safetensors/metadata.hpp>
+#include <typenet/io/safetensors/reader.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail::io {
+
+/// A tensor that a model needs.
+struct Slot {
+  std::string name;
+  Shape shape;
+  bool counts = false;  // holds a count, not weights
+};
+
+class TensorMatcher {
+ public:
+  TensorMatcher(SafetensorsReader& reader, std::span<const Slot> slots,
+                const SafetensorsOptions& options)
+      : reader_{reader}, slots_{slots}, options_{options} {
+    for (const Stored& stored : reader.header().tensors) {
+      const auto name = name_in_model(stored.first, options);
+      if (!name) continue;
+      if (const auto [other, is_new] = unclaimed_.emplace(*name, &stored); !is_new) {
+        fault({"ambiguous: ", quote(other->second->first), " and ", quote(stored.first),
+               " both become ", quote(*name)});
+      }
+    }
+    for (const std::string& pattern : options.transpose) {
+      if (std::ranges::any_of(slots, [&](const Slot& slot) { return matches(pattern, slot.name); }))
+        continue;
+      fault({".transpose = ", quote(pattern), " matches no tensor of the model"});
+    }
+  }
+
+  template <class T>
+  struct Found {
+    std::vector<T> values;  // none if there is a fault
+    bool unset = false;
+  };
+
+  /// Reads the tensor for a slot, in the model's order.
+  template <std::floating_point T>
+  Found<T> take(const Slot& slot) {
+    const Stored* stored = claim(slot);
+    if (stored == nullptr) return {};
+    const auto& [name, entry] = *stored;
+    std::vector<T> values = reader_.read<T>(entry);
+    if (!all_finite(values)) {
+      fault({"not finite: ", quote(name), " ", entry.shape,
+             " holds NaN, infinity or a value too large for the model"});
+      return {};
+    }
+    if (slot.counts &&
+        (values[0] < 0 || values[0] > T{0x1p53} || values[0] != std::trunc(values[0]))) {
+      fault({"not a count: ", quote(name), " is ", values[0]});
+      return {};
+    }
+    if (transposes(slot)) values = transposed(values, static_cast<std::size_t>(entry.shape[0]));
+    if (!slot.counts) coarse_ = coarse_ || entry.element->bits == 16;
+    return {std::move(values), reader_.header().metadata.contains(key::unset + name)};
+  }
+
+  /// Throws one `Error` for every fault met, and for every tensor that was not taken.
+  void finish() {
+    for (const auto& [name, stored] : unclaimed_) {
+      if (name.starts_with(key::optimizer)) continue;  // a checkpoint serves as weights too
+      fault({"unexpected: ", quote(stored->first), " ", stored->second.shape});
+    }
+    if (!faults_.empty()) refuse({"the tensors do not fit the model", suggest_prefix(), faults_});
+  }
+
+  /// Whether any weights were stored in 16 bits.
+  bool coarse() const { return coarse_; }
+
+ private:
+  using Stored = std::pair<const std::string, Entry>;
+
+  void fault(std::initializer_list<Piece> pieces) { faults_.append("\n  ").append(join(pieces)); }
+
+  bool transposes(const Slot& slot) const {
+    return slot.shape.size() == 2 && matches_any(options_.transpose, slot.name);
+  }
+
+  /// [1, N] loads as [N].
+  bool fits(Shape shape, const Slot& slot) const {
+    if (transposes(slot)) std::ranges::reverse(shape);
+    if (slot.shape.size() < 2 && shape.size() == slot.shape.size() + 1 && shape[0] == 1)
+      shape.erase(shape.begin());
+    return shape == slot.shape;
+  }
+
+  const Stored* claim(const Slot& slot) {
+    const auto node = unclaimed_.extract(slot.name);
+    if (!node) {
+      fault({"missing: ", quote(slot.name), " ", slot.shape});
+      return nullptr;
+    }
+    const auto& [name, entry] = *node.mapped();
+    if (!fits(entry.shape, slot)) {
+      const bool flipped =
+          fits({entry.shape.rbegin(), entry.shape.rend()}, slot) && slot.shape.size() == 2;
+      fault({"misshapen: ", quote(name), " is ", entry.shape, " in the file and ", slot.shape,
+             " in the model",
+             transposes(slot) ? "; it is marked by .transpose"
+             : flipped        ? "; .transpose would make it fit"
+                              : ""});
+    } else if (entry.element->kind == Element::opaque ||
+               (!entry.element->is_real() && !slot.counts)) {
+      fault({"wrong type: ", quote(name), " is ", entry.element->name,
+             "; weights are F16, BF16, F32 or F64"});
+    } else {
+      return node.mapped();
+    }
+    return nullptr;
+  }
+
+  /// The first few other prefixes under which the file has all of the model's tensors.
+  std::string suggest_prefix() const {
+    constexpr std::size_t most = 4;
+    if (slots_.empty()) return "";
+    std::map<std::string, const Entry*> entries;
+    for (const auto& [name, entry] : reader_.header().tensors)
+      entries.emplace(renamed(name, options_), &entry);
+    std::string advice;
+    std::size_t count = 0;
+    for (const auto& [name, first] : entries) {
+      if (!name.ends_with(slots_[0].name)) continue;
+      const std::string prefix = name.substr(0, name.size() - slots_[0].name.size());
+      const auto is_there = [&](const Slot& slot) {
+        const auto found = entries.find(prefix + slot.name);
+        return found != entries.end() && fits(found->second->shape, slot);
+      };
+      if (prefix == options_.prefix || !std::ranges::all_of(slots_, is_there)) continue;
+      if (count == most) return advice + " or others";
+      advice += join({count++ == 0 ? "; try" : " or", " {.prefix = ", quote(prefix), "}"});
+    }
+    return advice;
+  }
+
+  SafetensorsReader& reader_;
+  std::span<const Slot> slots_;
+  const SafetensorsOptions& options_;
+  std::map<std::string, const Stored*> unclaimed_;
+  std::string faults_;
+  bool coarse_ = false;
+};
+
+}  // namespace typenet::inline TYPENET_TARGET::detail::io

@@ -1,0 +1,135 @@
+// What typenet keeps in a file's metadata, and how it is checked.
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <typenet/io/network/layer.hpp>
+#include <typenet/io/safetensors/header.hpp>
+#include <typenet/io/safetensors/options.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail::io {
+namespace key {
+
+inline constexpr const char* version = "typenet.format_version";
+inline constexpr const char* network = "typenet.network";
+inline constexpr const char* unset = "typenet.unset:";  // followed by a tensor's name
+inline constexpr const char* probe_input = "typenet.probe_input";
+inline constexpr const char* probe_output = "typenet.probe_output";
+inline constexpr const char* optimizer = "typenet.optimizer";  // also the prefix of its tensors
+
+}  // namespace key
+
+inline constexpr const char* format_version = "1";
+
+inline Metadata metadata_for(const std::string& description, const Tensors& tensors) {
+  Metadata metadata{{"format", "pt"}, {key::version, format_version}, {key::network, description}};
+  for (const auto& [name, array] : tensors) {
+    if (array.unset) metadata[key::unset + name] = "true";
+  }
+  return metadata;
+}
+
+inline void check_version(const Metadata& metadata) {
+  const auto found = metadata.find(key::version);
+  if (found != metadata.end() && found->second != format_version) {
+    refuse({"it has format version ", quote(found->second), ", and this typenet reads version ",
+            format_version});
+  }
+}
+
+/// An entry that is not ignored. One under the prefix goes before the whole file's.
+inline const std::string* find_entry(const Metadata& metadata, const char* name,
+                                     const SafetensorsOptions& options) {
+  auto found = metadata.find(options.prefix + name);
+  if (found == metadata.end()) found = metadata.find(name);
+  return found == metadata.end() || matches_any(options.ignore, name) ? nullptr : &found->second;
+}
+
+/// The layers from the first to the last under the prefix, less those that are ignored.
+inline Layers select_layers(const Layers& layers, const SafetensorsOptions& options) {
+  const auto is_under = [&](const Layer& layer) { return layer.path.starts_with(options.prefix); };
+  Layers selected;
+  const auto last = std::find_if(layers.rbegin(), layers.rend(), is_under).base();
+  for (auto layer = std::find_if(layers.begin(), last, is_under); layer != last; ++layer) {
+    if (!is_under(*layer) || name_in_model(layer->path, options)) selected.push_back(*layer);
+  }
+  for (const Layer& layer : layers) {
+    for (const Layers& branch : layer.branches) {
+      if (selected.empty()) selected = select_layers(branch, options);
+    }
+  }
+  return selected;
+}
+
+/// Names and nesting may differ, and so may layers that do nothing in inference.
+inline void check_network(const Metadata& metadata, std::string_view description,
+                          const SafetensorsOptions& options) {
+  constexpr std::size_t longest = 1 << 16;
+  const std::string* stored = find_entry(metadata, key::network, {.ignore = options.ignore});
+  if (stored == nullptr || *stored == description) return;
+  if (stored->size() > longest)
+    refuse({"it was saved from another network, of more than ", longest, " letters"});
+  const std::string saved = spell(select_layers(parse_layers(*stored), options));
+  const std::string wanted = spell(parse_layers(description));
+  if (saved == wanted) return;
+  refuse({"it was saved from a different network\n  the file:  ", saved, "\n  the model: ", wanted,
+          "\nTo load the tensors all the same, pass {.ignore = {\"", key::network, "\"}}"});
+}
+
+/// The numbers in a list as Python prints it, nested or not.
+inline Numbers parse_numbers(std::string_view text, std::string_view name) {
+  Numbers numbers;
+  for (std::size_t next = 0;
+       (next = text.find_first_not_of("[], \n", next)) != std::string_view::npos;) {
+    const auto [end, error] =
+        std::from_chars(&text[next], text.data() + text.size(), numbers.emplace_back());
+    if (error != std::errc{} || !is_finite(numbers.back()))
+      refuse({"its ", name, " is not a list of finite numbers"});
+    next = static_cast<std::size_t>(end - text.data());
+  }
+  return numbers;
+}
+
+/// Rows, and what the network gave for them where it was trained. Empty if the file has none.
+struct Probe {
+  Probe(const Metadata& metadata, const SafetensorsOptions& options, std::size_t inputs,
+        std::size_t outputs) {
+    const std::string* given_input = find_entry(metadata, key::probe_input, options);
+    const std::string* given_output = find_entry(metadata, key::probe_output, options);
+    if (given_input == nullptr && given_output == nullptr) return;
+    input = parse_numbers(given_input != nullptr ? *given_input : "", key::probe_input);
+    output = parse_numbers(given_output != nullptr ? *given_output : "", key::probe_output);
+    if (input.empty() || input.size() % inputs != 0 ||
+        input.size() / inputs * outputs != output.size()) {
+      refuse({"its probe has ", input.size(), " inputs and ", output.size(),
+              " outputs, and the model has ", inputs, " and ", outputs, " a row", advice});
+    }
+  }
+
+  /// `tolerance` is a share of the largest output.
+  void check(const Numbers& results, double tolerance) const {
+    double largest = 0;
+    for (const double value : output) largest = std::max(largest, std::abs(value));
+    for (std::size_t i = 0; i < output.size(); ++i) {
+      if (is_finite(results[i]) && std::abs(results[i] - output[i]) <= tolerance * largest)
+        continue;
+      refuse({"the model fails the file's probe: value ", i, " is ", results[i], " and should be ",
+              output[i],
+              ". Check the activations, each eps, and that the probe was made in evaluation mode",
+              advice});
+    }
+  }
+
+  static constexpr const char* advice =
+      "\nTo load without the probe, pass {.ignore = {\"typenet.probe_*\"}}";
+
+  Numbers input, output;
+};
+
+}  // namespace typenet::inline TYPENET_TARGET::detail::io
