@@ -1,0 +1,76 @@
+// Reading and writing ONNX files. See docs/files.md.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <typenet/io/file/save.hpp>
+#include <typenet/io/network/packed.hpp>
+#include <typenet/io/onnx/match.hpp>
+#include <typenet/io/onnx/writer.hpp>
+#include <typenet/model/describe.hpp>
+#include <typenet/model/model.hpp>
+
+namespace typenet::inline TYPENET_TARGET {
+
+struct OnnxOptions {
+  std::string output{};  ///< The value to stop at, in place of the graph's output.
+};
+
+namespace detail::io {
+
+/// Changes nothing until all is checked.
+template <std::floating_point T>
+void load_onnx(const Source& source, std::string_view output, std::string_view type,
+               std::size_t inputs, Table table, T* packed) {
+  concerning(source.name(), [&] {
+    const Tensors tensors = match_network(read_network(source, output), type,
+                                          static_cast<std::int64_t>(inputs), element_of<T>);
+    std::vector<std::string> faulty;
+    for (const auto& [name, array] : tensors) {
+      if (!all_finite(std::vector<T>(array.values.begin(), array.values.end())))
+        faulty.push_back(quote(name));
+    }
+    if (!faulty.empty())
+      refuse({"its values for these tensors are not finite: ", spell_list(faulty)});
+    for (const protocol::Tensor& tensor : table) {
+      const Array& array = tensors.at(tensor.name.c_str());
+      pack(tensor, array.values, array.unset, packed);
+    }
+  });
+}
+
+}  // namespace detail::io
+
+/// The file's network as C++ source, such as "Seq<Linear<8, 64>, Tanh, Linear<64, 2>>".
+inline std::string onnx_type(const Source& source, const OnnxOptions& options = {}) {
+  using namespace detail::io;
+  return concerning(source.name(),
+                    [&] { return detail::io::spell(read_network(source, options.output)); });
+}
+
+/// Takes the weights in the order of the graph, whose every operation must be in the model's type.
+/// On any fault it throws `Error`, and the model is as it was.
+template <AnyModel M>
+void load_onnx(M& model, const Source& source, const OnnxOptions& options = {}) {
+  detail::io::load_onnx(source, options.output, describe<typename M::Net>(), M::inputs, M::tensors,
+                        model.packed().data());
+}
+
+/// Writes a graph from "input" to "output", for any number of rows, in the model's precision.
+template <AnyModel M>
+void save_onnx(const M& model, const std::filesystem::path& path) {
+  using namespace detail::io;
+  concerning(path.string(), [&] {
+    const Tensors tensors = unpack(places_of(M::tensors, model.packed().data()));
+    OnnxWriter writer{tensors, element_of<typename M::Scalar>};
+    save_file(path, writer.write(parse_layers(describe<typename M::Net>()), M::inputs, M::outputs));
+  });
+}
+
+}  // namespace typenet::inline TYPENET_TARGET

@@ -1,0 +1,157 @@
+// Checks the layers of a file against those of a type, and gives each tensor its name in the type.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <typenet/io/network/activation.hpp>
+#include <typenet/io/onnx/reader.hpp>
+#include <typenet/io/onnx/scaling.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail::io {
+
+class Matcher {
+ public:
+  /// `element` is the type in which the model will hold the values.
+  explicit Matcher(const Element& element) : element_{element} {}
+
+  void match(std::span<const Layer> type, std::span<const Layer> file) {
+    while (!type.empty() && !file.empty()) {
+      const auto [of_type, of_file] = match_front(type, file);
+      type = type.subspan(of_type);
+      file = file.subspan(of_file);
+    }
+    if (!type.empty()) differ(type[0], "nothing more");
+    if (!file.empty())
+      refuse({"the file has ", spell(file[0]), " where the type has nothing more"});
+  }
+
+  /// By their names in the type. One value may stand for all of a tensor.
+  Tensors tensors;
+
+ private:
+  using Counts = std::pair<std::size_t, std::size_t>;
+
+  [[noreturn]] static void differ(const Layer& layer, std::string_view found) {
+    const std::string_view path{layer.path};
+    refuse({"the file has ", found, " where the type has ", spell(layer),
+            path.empty() ? "" : join({" (layer ", path.substr(0, path.size() - 1), ")"}),
+            layer.name == "BatchNorm" ? "; an exporter may fold BatchNorm into the Linear before it"
+                                      : ""});
+  }
+
+  /// Matches the first layers, and says how many of each list that took.
+  Counts match_front(std::span<const Layer> type, std::span<const Layer> file) {
+    const Layer& wanted = type[0];
+    const Layer& found = file[0];
+    if (is_elementwise(wanted)) return match_activations(type, file);
+    if (scales(wanted) && found.is_scaling()) return {1, match_scaling(type, file)};
+    if (wanted.name != found.name || !same_arguments(wanted, found)) differ(wanted, spell(found));
+
+    if (wanted.name == "Gated") {
+      match_factors(wanted.branches, found.branches);
+    } else if (wanted.name == "Residual") {
+      match(wanted.branches[0], found.branches[0]);
+    }
+    // Exporters leave out a bias of zeros, and a norm need not have weights.
+    const bool biased =
+        wanted.name == "Linear" ? wanted.arguments.size() == 2 : wanted.name == "LayerNorm";
+    if (biased)
+      tensors[wanted.path + "bias"] = {{wanted.size(wanted.name == "Linear" ? 1 : 0)}, {0}};
+    if (wanted.is_norm()) tensors[wanted.path + "weight"] = {{wanted.size()}, {1}};
+    keep(wanted, found.tensors);
+    return {1, 1};
+  }
+
+  static bool same_arguments(const Layer& wanted, const Layer& found) {
+    if (wanted.is_norm())
+      return wanted.size() == found.size() && close({wanted.eps()}, {found.eps()});
+    return wanted.arguments.size() <= found.arguments.size() &&
+           std::equal(wanted.arguments.begin(), wanted.arguments.end(), found.arguments.begin());
+  }
+
+  void keep(const Layer& wanted, const Tensors& found) {
+    for (const auto& [name, array] : found) tensors[wanted.path + name] = array;
+    if (wanted.name == "BatchNorm")
+      tensors[wanted.path + "num_batches_tracked"] = {{}, {0}, &int64};
+  }
+
+  /// A product may have its factors in either order.
+  void match_factors(const std::vector<Layers>& type, const std::vector<Layers>& file) {
+    try {
+      match(type[0], file[0]);
+      match(type[1], file[1]);
+    } catch (const Error& first) {
+      try {
+        match(type[0], file[1]);
+        match(type[1], file[0]);
+      } catch (const Error&) {
+        throw first;
+      }
+    }
+  }
+
+  /// The fewest layers of each list that compute the same: one side may have split or joined them.
+  static Counts match_activations(std::span<const Layer> type, std::span<const Layer> file) {
+    const auto run = [](std::span<const Layer> layers, std::size_t most) {
+      layers = layers.first(std::min(most, layers.size()));
+      return static_cast<std::size_t>(std::ranges::find_if_not(layers, is_elementwise) -
+                                      layers.begin());
+    };
+    const std::size_t of_type = run(type, 4);
+    const std::size_t of_file = run(file, 32);
+    for (std::size_t total = 2; total <= of_type + of_file; ++total) {
+      for (std::size_t i = 1; i <= of_type && i < total; ++i) {
+        if (total - i <= of_file && same_function(type.first(i), file.first(total - i)))
+          return {i, total - i};
+      }
+    }
+    differ(type[0], spell(file[0]));
+  }
+
+  static bool scales(const Layer& layer) { return layer.is_scaling() || layer.name == "BatchNorm"; }
+
+  /// Where the file scales in more steps than the type, the type's first layer takes in the extra
+  /// ones.
+  std::size_t match_scaling(std::span<const Layer> type, std::span<const Layer> file) {
+    const Layer& wanted = type[0];
+    if (wanted.size() != file[0].size()) differ(wanted, spell(file[0]));
+    const auto type_end = std::ranges::find_if_not(type, scales);
+    auto spare =
+        (std::ranges::find_if_not(file, scales) - file.begin()) - (type_end - type.begin());
+    if (type_end != type.end() && type_end->name == "Activation") spare = 0;
+    std::size_t count = 1;
+    while (spare-- > 0 && file[count].is_scaling()) ++count;
+
+    const auto converted = convert_scaling(file.first(count), wanted, element_);
+    if (!converted)
+      differ(wanted, spell(file[0]) + ", with values that the type's layer cannot hold exactly,");
+    keep(wanted, *converted);
+    return count;
+  }
+
+  const Element& element_;
+};
+
+/// The file's tensors by their names in `type`, which is a description.
+inline Tensors match_network(const Network& file, std::string_view type, std::int64_t inputs,
+                             const Element& element) {
+  Matcher matcher{element};
+  try {
+    matcher.match(parse_layers(type), file.layers);
+    if (inputs != file.inputs)
+      refuse({"the file has ", file.inputs, " inputs where the type has ", inputs});
+  } catch (const Error& error) {
+    refuse({error.what(), "\nThe type that fits is ", spell(file)});
+  }
+  return std::move(matcher.tensors);
+}
+
+}  // namespace typenet::inline TYPENET_TARGET::detail::io

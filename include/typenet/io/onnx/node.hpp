@@ -1,0 +1,149 @@
+// One node of the graph as an operator's reader sees it.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <typenet/io/onnx/file.hpp>
+#include <typenet/io/onnx/flow.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail::io {
+
+using Values = std::vector<Value>;
+
+inline Value constant_value(Shape shape, Numbers numbers, bool integral = false) {
+  return {std::move(shape), nullptr, std::make_shared<const Numbers>(std::move(numbers)), integral};
+}
+
+inline Value constant_value(Array array) {
+  return constant_value(std::move(array.shape), std::move(array.values), !array.element->is_real());
+}
+
+inline Value list_value(Numbers numbers, bool integral = false) {
+  Shape shape{std::ssize(numbers)};
+  return constant_value(std::move(shape), std::move(numbers), integral);
+}
+
+/// Saturates: "to the end" is written as the largest integer.
+inline Shape to_integers(const Numbers& numbers) {
+  if (!all_finite(numbers)) refuse({"an index is not finite"});
+  Shape integers;
+  for (const double number : numbers)
+    integers.push_back(static_cast<std::int64_t>(std::clamp(number, -0x1p60, 0x1p60)));
+  return integers;
+}
+
+inline Shape broadcast(Shape shape, Shape other) {
+  if (shape.size() < other.size()) std::swap(shape, other);
+  for (auto size = shape.end() - std::ssize(other); const std::int64_t given : other) {
+    if (given != 1 && *size != 1 && given != *size)
+      refuse({"the shapes of its inputs do not agree"});
+    if (given != 1) *size = given;
+    ++size;
+  }
+  return shape;
+}
+
+struct Node {
+  OnnxFile& file;
+  Flow& flow;
+  std::string_view operation;
+  Step identity;  // what each step made for this node starts from
+  std::vector<Message> attributes{};
+  std::vector<std::optional<Value>> inputs{};
+  std::size_t outputs = 0;
+
+  bool has_input(std::size_t index) const { return index < inputs.size() && inputs[index]; }
+
+  Value& input(std::size_t index) {
+    if (index < inputs.size()) {
+      if (auto& value = inputs[index]) return *value;
+    }
+    refuse({"its input ", index, " is missing"});
+  }
+
+  const Numbers& numbers(std::size_t index) {
+    const Value& value = input(index);
+    if (!value.is_spelled_out()) refuse({"its input ", index, " is not a constant"});
+    return *value.numbers;
+  }
+
+  std::optional<Message> attribute(std::string_view name) const {
+    for (const Message& candidate : attributes) {
+      if (candidate.text(field::attribute::name) == name) return candidate;
+    }
+    return std::nullopt;
+  }
+
+  /// The numbers of an attribute of any kind; none if it is absent.
+  Numbers list(std::string_view name) const {
+    namespace tag = field::attribute;
+    const Message found = attribute(name).value_or(Message{});
+    Numbers all = found.reals(found.has(tag::f) ? tag::f : tag::floats, float32);
+    for (const std::int64_t number : found.integers(found.has(tag::i) ? tag::i : tag::ints))
+      all.push_back(static_cast<double>(number));
+    file.spend(all.size());
+    return all;
+  }
+
+  /// A writer may leave out the field of a value that is zero.
+  double real(std::string_view name, double absent) const {
+    const Numbers all = list(name);
+    if (!all_finite(all)) refuse({"its ", name, " is not finite"});
+    return !all.empty() ? all[0] : attribute(name) ? 0 : absent;
+  }
+
+  std::int64_t integer(std::string_view name, std::int64_t absent) const {
+    return to_integers({real(name, static_cast<double>(absent))})[0];
+  }
+
+  std::string_view text(std::string_view name, std::string_view absent) const {
+    const auto found = attribute(name);
+    return found ? found->text(field::attribute::s) : absent;
+  }
+
+  /// Integers that were an attribute in early opsets and are an input in later ones.
+  Shape integers(std::string_view name, std::size_t index) {
+    Shape all = to_integers(has_input(index) ? numbers(index) : list(name));
+    file.spend(all.size());
+    return all;
+  }
+
+  /// The attribute "axis", counted from the front of the first input.
+  std::int64_t axis(std::int64_t absent) {
+    return from_front(integer("axis", absent), input(0).rank());
+  }
+
+  static std::int64_t from_front(std::int64_t axis, std::int64_t rank) {
+    if (axis < -rank || axis >= rank) refuse({"its axis ", axis, " does not exist"});
+    return axis < 0 ? axis + rank : axis;
+  }
+
+  /// Adds a step of this node, whose result has the given shape and rows of that width.
+  Value emit(Values operands, Shape shape, std::int64_t width) const {
+    file.spend(64);
+    for (const Value& operand : operands) {
+      if (operand.step != nullptr && operand.integral) refuse({"it works on integers"});
+      if (operand.from_open_shape) refuse({"it depends on the number of rows"});
+    }
+    Step step = identity;
+    step.operands = std::move(operands);
+    step.width = width;
+    return {std::move(shape), flow.add(std::move(step))};
+  }
+
+  Value emit(Layer layer, const Value& x, Shape shape, std::int64_t width) const {
+    Value result = emit({x}, std::move(shape), width);
+    result.step->layer = std::move(layer);
+    return result;
+  }
+};
+
+}  // namespace typenet::inline TYPENET_TARGET::detail::io

@@ -1,0 +1,91 @@
+// Turning one kind of scaling layer into another. A file shows only the arithmetic.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include <typenet/io/network/layer.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail::io {
+
+/// (x - offset) / divisor * scale + shift
+struct Affine {
+  double offset = 0, divisor = 1, scale = 1, shift = 0;
+};
+
+/// What a file's `Standardize` and `Rescale` layers, in a row, do to one feature.
+inline Affine affine_of(std::span<const Layer> layers, std::size_t feature) {
+  Affine whole;
+  for (const Layer& layer : layers) {
+    const auto value = [&](std::string_view name, double absent) {
+      const auto found = layer.tensors.find(name);
+      return found == layer.tensors.end() ? absent : at(found->second.values, feature);
+    };
+    const Affine next{value("mean", 0), value("std", 1), value("scale", 1), value("shift", 0)};
+    if (&layer == layers.data()) {
+      whole = next;
+    } else {
+      const double factor = next.scale / next.divisor;
+      whole.scale *= factor;
+      whole.shift = (whole.shift - next.offset) * factor + next.shift;
+    }
+  }
+  return whole;
+}
+
+/// The tensors that make `wanted` do the same as `layers`. None if, held as `element`, they would
+/// give other results: x * scale + shift cannot take a large mean from a feature of small spread.
+inline std::optional<Tensors> convert_scaling(std::span<const Layer> layers, const Layer& wanted,
+                                              const Element& element) {
+  const auto held = [&](double value) {
+    return element.bits == 64 ? value : static_cast<float>(value);
+  };
+  const auto kept = [&](double error) { return is_finite(error) && std::abs(error) <= 1e-5; };
+  std::size_t count = 1;
+  bool unset = true;
+  for (const Layer& layer : layers) {
+    for (const auto& [name, array] : layer.tensors) {
+      count = std::max(count, array.values.size());
+      unset = unset && array.unset;
+    }
+  }
+
+  Tensors tensors;
+  const auto give = [&](const char* name, double value) {
+    tensors.try_emplace(name, Array{{wanted.size()}, {}, &element, unset})
+        .first->second.values.push_back(value);
+  };
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto [offset, divisor, scale, shift] = affine_of(layers, i);
+    const double factor = scale / divisor;
+    const double spread = divisor / scale;
+    const double centre = offset - shift * spread;
+    if (wanted.name == "BatchNorm") {
+      give("running_mean", offset);
+      give("running_var", 1);
+      give("weight", factor * std::sqrt(1 + wanted.eps()));
+      give("bias", shift);
+    } else if (wanted.name == "Rescale") {
+      if (!kept(std::abs(offset * factor) * (element.bits == 64 ? 0x1p-53 : 0x1p-24)))
+        return std::nullopt;
+      give("scale", factor);
+      give("shift", shift - offset * factor);
+    } else if (wanted.name == "MinMax") {
+      if (!kept((held(centre + spread) - held(centre)) / spread - 1)) return std::nullopt;
+      give("min", centre);
+      give("max", centre + spread);
+    } else {
+      const double eps = unset ? 0 : wanted.eps();
+      if (!kept((held(spread - eps) + eps) / spread - 1)) return std::nullopt;
+      give("mean", centre);
+      give("std", spread - eps);
+    }
+  }
+  return tensors;
+}
+
+}  // namespace typenet::inline TYPENET_TARGET::detail::io
