@@ -17,6 +17,7 @@ include(cmake/dependencies.cmake)
 if(TYPENET_INSTALL)
   include(cmake/install.cmake)
 endif()
+include(cmake/io.cmake)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()

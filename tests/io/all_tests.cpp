@@ -1,0 +1,12 @@
+// The tests of this folder as one unit: each would otherwise spend most of its compile time on the
+// same headers and the same networks.
+
+// NOLINTBEGIN(bugprone-suspicious-include)
+#include "bad_safetensors_test.cpp"
+#include "describe_test.cpp"
+#include "manual_test.cpp"
+#include "onnx_graph_test.cpp"
+#include "onnx_test.cpp"
+#include "safetensors_test.cpp"
+#include "saving_test.cpp"
+// NOLINTEND(bugprone-suspicious-include)

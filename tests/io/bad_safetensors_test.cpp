@@ -1,0 +1,110 @@
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <typenet/io/safetensors.hpp>
+
+#include "io/files.hpp"
+#include "io/networks.hpp"
+#include "io/safetensors_file.hpp"
+
+using namespace typenet;
+
+namespace {
+
+std::string entry(const std::string& shape, const std::string& offsets,
+                  const std::string& more = "") {
+  return R"({"dtype":"F32","shape":)" + shape + R"(,"data_offsets":)" + offsets + more + "}";
+}
+
+}  // namespace
+
+TEST_CASE("a file of another kind is named, with what to do") {
+  const Folder folder;
+  Model<networks::Mlp> model;
+  const fs::path pointer =
+      folder.write("lfs", "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n");
+  CHECK_ERROR(load_safetensors(model, pointer),
+              "Git LFS pointer, not the model; get that with `git lfs pull`");
+  CHECK_ERROR(load_safetensors(model, exported("mlp.pt")), "safetensors.torch.save_file");
+  CHECK_ERROR(load_safetensors(model, folder.write("old.pt", "\x80\x02\x8a\x0al\xfc\x9c")),
+              "a pickle");
+  CHECK_ERROR(load_safetensors(model, exported("mlp.onnx")),
+              "ONNX file, not safetensors; load it with load_onnx");
+  CHECK_ERROR(load_safetensors(model, folder.write("empty", "")), "the file is empty");
+  CHECK_ERROR(load_safetensors(model, folder.write("text", "Not found at all")),
+              "not a safetensors file");
+  CHECK_ERROR(load_safetensors(model, folder / "absent"),
+              (folder / "absent").string() + ": cannot be read");
+  CHECK_ERROR(load_safetensors(model, folder.path), "cannot be read");
+}
+
+TEST_CASE("a safetensors file that is cut anywhere is refused") {
+  const std::string whole = contents(exported("mlp_float32.safetensors"));
+  Model<networks::Mlp> model;
+  for (std::size_t size = 1; size < whole.size(); ++size) {
+    CHECK_THROWS_AS(load_safetensors(model, bytes(whole).first(size)), Error);
+  }
+  CHECK_ERROR(load_safetensors(model, bytes(whole).first(whole.size() - 1)), "cut short");
+  CHECK_ERROR(load_safetensors(model, bytes(whole + " ")), "too long");
+}
+
+TEST_CASE("what the safetensors format allows is read") {
+  const std::string one = entry("[]", "[0,4]");
+  for (const std::string& header : {
+           " \n{\"a\":" + one + "}\t ",
+           R"({"__metadata__":null,"a":)" + one + "}",
+           R"({"b":)" + entry("[0,9]", "[4,4]") + R"(,"a":)" + one + "}",
+           R"({"a":)" + entry("[1]", "[0,4]", R"(,"note":{"shape":[-1.5,true]})") + "}",
+           // Its length starts like a pickle, and like ONNX.
+           (R"({"a":)" + one + "}" + std::string(700, ' ')).substr(0, 0x280),
+           (R"({"a":)" + one + "}" + std::string(700, ' ')).substr(0, 0x108),
+       }) {
+    CHECK(read_tensor<float>(bytes(safetensors_bytes(header, {0, 0, 0, 0x40})), "a") ==
+          std::vector{2.0F});
+  }
+}
+
+TEST_CASE("what the safetensors format forbids is refused") {
+  const auto tensor = [](const std::string& value) { return R"({"a":)" + value + "}"; };
+  const std::string one = entry("[1]", "[0,4]");
+  struct Case {
+    std::string header, message;
+    std::size_t data = 4;
+  };
+  for (const auto& [header, message, data] : std::vector<Case>{
+           {tensor(one + R"(,"a":)" + one), "\"a\" twice"},
+           {tensor(entry("[1]", "[0,4]", R"(,"shape":[1])")), "\"shape\" twice"},
+           {tensor(one + R"(,"b":)" + one), "overlaps"},
+           {tensor(entry("[1]", "[4,8]")), "leaves a hole", 8},
+           {tensor(entry("[2]", "[0,4]")), "has 4 bytes, which is wrong for F32 [2]"},
+           {tensor(entry("[1]", "[4,0]")), "has -4 bytes"},
+           {tensor(entry("[4294967296,4294967296]", "[0,0]")), "too large", 0},
+           {tensor(entry("[1000000000000]", "[0,4000000000000]")), "cut short"},
+           {tensor(entry("[18446744073709551615]", "[0,4]")), "wrong kind"},
+           {tensor(entry("[-1]", "[0,4]")), "wrong kind"},
+           {tensor(entry("[1.0]", "[0,4]")), "wrong kind"},
+           {tensor(entry("[1]", "[0]")), "two data_offsets"},
+           {tensor(replaced(one, "F32", "F33")), "unknown dtype"},
+           {tensor(one + R"(,"__metadata__":{"n":1})"), "wrong kind"},
+           {tensor(entry("[1]", "[0,4]", R"(,"x":)" + std::string(1'000'000, '['))),
+            "nested more than 16"},
+           {tensor(one) + std::string(1, '\0'), "zero byte"},
+           {tensor(one) + "x", "not valid JSON"},
+           {"{\"\xff\":" + one + "}", "not valid JSON"},
+           {"[]", "not a JSON object"},
+       }) {
+    const std::string file = safetensors_bytes(header, std::string(data, '\0'));
+    CHECK_ERROR(read_tensor<float>(bytes(file), "a"), message);
+  }
+}
+
+TEST_CASE("a stored description cannot be nested without end") {
+  std::string nested;
+  for (int i = 0; i < 10'000; ++i) nested.insert(0, "Seq<").append(">");
+  Model<Input<1>> model;
+  CHECK_ERROR(
+      load_safetensors(model, bytes(safetensors_bytes(R"({"__metadata__":{"typenet.network":")" +
+                                                      nested + "\"}}"))),
+      "nested more than 64 deep");
+}

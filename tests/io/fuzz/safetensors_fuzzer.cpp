@@ -1,0 +1,55 @@
+// Any bytes give tensors of the sizes asked for, or an Error.
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <iterator>
+#include <span>
+#include <vector>
+
+#include <typenet/io/safetensors/match.hpp>
+
+namespace {
+
+using namespace typenet::detail::io;
+
+void load(SafetensorsReader& reader, const typenet::SafetensorsOptions& options) {
+  // Asking for what the file has lets every input reach the conversions.
+  std::vector<Slot> slots{{"0.weight", {6, 4}}};
+  for (const auto& [name, entry] : reader.header().tensors) {
+    if (count_of(entry.shape) > 0) slots.push_back({name, entry.shape, entry.shape.empty()});
+  }
+  TensorMatcher matcher{reader, slots, options};
+  for (const Slot& slot : slots) {
+    const std::vector<float> values = matcher.take<float>(slot).values;
+    if (!values.empty() && std::ssize(values) != count_of(slot.shape)) std::abort();
+  }
+  matcher.finish();
+}
+
+bool refuses(const auto& work) {
+  try {
+    work();
+    return false;
+  } catch (const typenet::Error&) {
+    return true;
+  }
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const std::vector<typenet::SafetensorsOptions> choices{
+      {}, {"1", {"*a*n"}, {{"bias", "weight"}}, {"*.weight"}}};
+  refuses([&] {
+    SafetensorsReader reader{std::as_bytes(std::span{data, size})};
+    const Metadata& metadata = reader.header().metadata;
+    refuses([&] { check_version(metadata); });
+    for (const auto& options : choices) {
+      refuses([&] { load(reader, options); });
+      refuses([&] { check_network(metadata, "Seq<Linear<4, 6>, ReLU>", options); });
+      refuses([&] { Probe{metadata, options, 4, 3}; });
+    }
+  });
+  return 0;
+}

@@ -1,0 +1,77 @@
+// ONNX files put together by hand. The field numbers are those of onnx.proto.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <protozero/pbf_writer.hpp>
+
+// A graph from the input "x" to the result of its last node.
+class OnnxGraph {
+ public:
+  using Sizes = std::vector<std::int64_t>;
+
+  // A size of 0 is left open.
+  explicit OnnxGraph(const Sizes& shape = {0, 4}) { input("x", shape); }
+
+  OnnxGraph& input(const std::string& name, const Sizes& shape) {
+    Writer graph{graph_};
+    Writer info{graph, 11};
+    info.add_string(1, name);
+    Writer type{info, 2};
+    Writer tensor{type, 1};
+    tensor.add_int32(1, 1);
+    Writer dimensions{tensor, 2};
+    for (const std::int64_t size : shape) Writer{dimensions, 1}.add_int64(1, size);
+    return *this;
+  }
+
+  OnnxGraph& output(const std::string& name) {
+    Writer graph{graph_};
+    Writer{graph, 12}.add_string(1, name);
+    return *this;
+  }
+
+  OnnxGraph& constant(const std::string& name, const Sizes& shape,
+                      const std::vector<float>& numbers) {
+    Writer graph{graph_};
+    Writer tensor{graph, 5};
+    tensor.add_packed_int64(1, shape.begin(), shape.end());
+    tensor.add_int32(2, 1);
+    tensor.add_packed_float(4, numbers.begin(), numbers.end());
+    tensor.add_string(8, name);
+    return *this;
+  }
+
+  OnnxGraph& node(const std::string& result, const std::string& operation,
+                  const std::vector<std::string>& inputs,
+                  const std::map<std::string, std::int64_t>& attributes = {}) {
+    Writer graph{graph_};
+    Writer node{graph, 1};
+    for (const std::string& name : inputs) node.add_string(1, name);
+    node.add_string(2, last_ = result);
+    node.add_string(4, operation);
+    for (const auto& [name, value] : attributes) {
+      Writer attribute{node, 5};
+      attribute.add_string(1, name);
+      attribute.add_int64(3, value);
+    }
+    return *this;
+  }
+
+  std::string str() const {
+    std::string bytes;
+    Writer model{bytes};
+    model.add_int64(1, 8);
+    model.add_message(7, OnnxGraph{*this}.output(last_).graph_);
+    Writer{model, 8}.add_int64(2, 17);
+    return bytes;
+  }
+
+ private:
+  using Writer = protozero::pbf_writer;
+
+  std::string graph_, last_;
+};
