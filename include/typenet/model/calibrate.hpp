@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <typenet/kernel/moments.hpp>
+#include <typenet/layer/graph.hpp>
 #include <typenet/layer/scaling.hpp>
 #include <typenet/model/inference.hpp>
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include <typenet/core/buffer.hpp>
+#include <typenet/kernel/map.hpp>
 #include <typenet/model/layout.hpp>
 #include <typenet/model/program.hpp>
 

@@ -10,6 +10,7 @@
 
 #include <typenet/core/buffer.hpp>
 #include <typenet/core/random.hpp>
+#include <typenet/core/sizes.hpp>
 #include <typenet/train/batch.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail {
