@@ -25,6 +25,7 @@ struct AcrossRows {
   static constexpr std::size_t lanes = Lanes;
   static constexpr std::size_t strip = Lanes;
   static constexpr std::size_t group = 2 * Lanes;
+  static constexpr std::size_t height = group;
   static constexpr std::size_t stride(std::size_t features) { return features; }
 };
 

@@ -119,36 +119,54 @@ TYPENET_INLINE constexpr void map(Out out, auto f, auto... in) {
   }
 }
 
+/// Folds `Count` packs in memory into one, with code that all layers share.
+template <std::size_t Lanes, simd::AnyPack P, std::size_t Count>
+TYPENET_NOINLINE auto fold_apart(const P (&packs)[Count], auto combine) {
+  return simd::fold<Lanes>(packs, combine);
+}
+
 /// Combines f(first, rest...) of all rows into out[feature].
 template <View Out, View First>
 TYPENET_INLINE constexpr void combine_rows(Out out, auto combine, typename First::Pack identity,
                                            auto f, First first, auto... rest) {
   using Pack = typename First::Pack;
   using Layout = typename First::Layout;
-  for_each_run<Out::features, Out::step>([&](std::size_t feature, auto length) {
-    constexpr std::size_t packs = Layout::across_rows ? length() : 1;
-    Pack totals[packs];
-    TYPENET_UNROLL
-    for (Pack& total : totals) {
-      total = identity;
+  constexpr std::size_t strip = Layout::strip;
+  const auto down = [&](std::size_t feature) {
+    const auto term = [&](std::size_t row) {
+      const typename First::Cell at{row, feature};
+      return Pack{f(first[at], rest[at]...)};
+    };
+    Pack total = identity;
+    std::size_t row = 0;
+    TYPENET_UNROLL_BY(1)
+    for (; row + 2 * strip <= first.count; row += 2 * strip) {
+      total = combine(total, combine(term(row), term(row + strip)));
     }
     TYPENET_UNROLL_BY(1)
-    for (std::size_t row = 0; row < first.count; row += Layout::strip) {
-      const auto valid = Valid{first.count}[typename First::Cell{row, 0}];
-      TYPENET_UNROLL
-      for (std::size_t i = 0; i < packs; ++i) {
-        const typename First::Cell at{row, feature + i};
-        const Pack total = combine(totals[i], f(first[at], rest[at]...));
-        totals[i] = Layout::across_rows ? select(valid, total, totals[i]) : total;
-      }
+    for (; row < first.count; row += strip) {
+      total =
+          combine(total, select(Pack::first(Layout::across_rows ? first.count - row : Pack::lanes),
+                                term(row), identity));
     }
+    return total;
+  };
+  TYPENET_UNROLL_BY(1)
+  for (std::size_t feature = 0; feature < Out::features; feature += Out::step) {
     const typename Out::Cell at{0, feature};
     if constexpr (Layout::across_rows) {
-      out.put(at, combine(out[at], simd::fold<Out::step>(totals, combine)));
+      constexpr std::size_t count = std::min(Out::step, Out::features);
+      Pack totals[count];
+      TYPENET_UNROLL_BY(1)
+      for (std::size_t i = 0; i < count; ++i) {
+        totals[i] = feature + i < Out::features ? down(feature + i) : identity;
+      }
+      out.put(at, combine(out[at], count <= 4 ? simd::fold<Out::step>(totals, combine)
+                                              : fold_apart<Out::step>(totals, combine)));
     } else {
-      out.put(at, combine(out[at], totals[0]));
+      out.put(at, combine(out[at], down(feature)));
     }
-  });
+  }
 }
 
 /// out[feature] += the sum over rows of f(in...).

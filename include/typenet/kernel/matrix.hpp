@@ -66,4 +66,11 @@ TYPENET_INLINE constexpr Matrix<T, Depth, Width, !Expands> transposed(
   return {matrix.data};
 }
 
+/// A matrix's gradient. Nobody zeroes it: while it is `stale`, it is written and not added to.
+template <class M>
+struct MatrixGradient {
+  M matrix;
+  bool stale;
+};
+
 }  // namespace typenet::inline TYPENET_TARGET::kernel

@@ -11,49 +11,74 @@
 
 namespace typenet::inline TYPENET_TARGET::kernel {
 
-/// Lanes across rows: `Height` outputs of one group of rows. `add_weights(tile)` does the sums.
-template <std::size_t Height, View Y>
-TYPENET_INLINE constexpr void finish_group(Y y, auto bias, std::size_t row, std::size_t output,
-                                           auto add_weights) {
+/// A call costs too much beside a shallow tile, or beside the whole of a small product for one row.
+template <View Y, class M>
+using TilingOf =
+    Tiling<M::inputs, (Y::Layout::height > 1 ? M::inputs <= 32 : M::inputs * M::outputs <= 4096)>;
+
+/// One tile of `y`, from its cell (row, output) on.
+template <class Tiles, std::size_t Height, std::size_t Width, View Y>
+TYPENET_INLINE constexpr void write_tile(Y y, auto bias, std::size_t row, std::size_t output,
+                                         auto... terms) {
   using P = typename Y::Pack;
   const auto cell = [=](std::size_t i, std::size_t j) {
-    return typename Y::Cell{row + j * P::lanes, output + i};
+    return Y::Layout::across_rows ? typename Y::Cell{row + j * P::lanes, output + i}
+                                  : typename Y::Cell{row + i, output + j * P::lanes};
   };
-  Tile<P, Height, Y::Layout::group / P::lanes> tile{
-      [&](std::size_t i, std::size_t j) { return bias[cell(i, j)]; }};
-  add_weights(tile);
-  tile.each([&](std::size_t i, std::size_t j, P sum) { y.put(cell(i, j), sum); });
+  Tiles::template run<P, Height, Width>(
+      [&](std::size_t i, std::size_t j) { return bias[cell(i, j)]; },
+      [&](std::size_t i, std::size_t j, P total) { y.put(cell(i, j), total); }, terms...);
 }
 
-/// Lanes across rows. Weights are broadcast, so either orientation only changes their strides.
+/// Lanes across rows. Weights are broadcast, so the matrix's orientation only changes their
+/// strides.
 template <View Y, class T, std::size_t Depth, std::size_t Width, bool Expands, View X>
   requires Y::Layout::across_rows
-TYPENET_INLINE constexpr void multiply_here(Y y, Matrix<T, Depth, Width, Expands> matrix, X x,
+TYPENET_INLINE constexpr void multiply_rows(Y y, Matrix<T, Depth, Width, Expands> matrix, X x,
                                             auto bias) {
-  using P = typename Y::Pack;
-  using Inputs = Loads<P, P::lanes, P::lanes * X::stride>;
+  using Tiles = TilingOf<Y, decltype(matrix)>;
+  constexpr std::size_t lanes = Y::Pack::lanes;
   constexpr std::size_t group = Y::Layout::group;
+  constexpr std::size_t packs = group / lanes;
+  const auto inputs = [x](std::size_t row, std::size_t first) {
+    return Grid{x.address(row, first), Size<lanes>{}, Tiles::template size<lanes * X::stride>};
+  };
   if constexpr (Expands) {
-    matrix.for_each_panel([&](const T* panel, std::size_t first, auto columns, auto stride) {
+    matrix.for_each_panel([&]<std::size_t Columns>(T* panel, std::size_t first, Size<Columns>,
+                                                   auto stride) {
       for (std::size_t row = 0; row < y.count; row += group) {
-        for_each_run<columns(), tile_height(columns(), 2)>([&](std::size_t column, auto height) {
-          finish_group<height()>(y, bias, row, first + column, [&](auto& tile) {
-            tile.add_product(Broadcasts<P, 1, decltype(stride)::value>{panel + column},
-                             Inputs{x.address(row, 0)}, Size<Depth>{});
-          });
-        });
+        for_each_run<Columns, tile_height(Columns, packs)>(
+            [&]<std::size_t Height>(std::size_t column, Size<Height>) {
+              write_tile<Tiles, Height, packs>(y, bias, row, first + column,
+                                               Term{Grid{panel + column, Size<1>{}, stride},
+                                                    inputs(row, 0), Tiles::template size<Depth>});
+            });
       }
     });
   } else {
+    // The panels before the last are whole, and make one term.
+    constexpr std::size_t last = Width % panel_width == 0 && Width > panel_width
+                                     ? Width
+                                     : (Width - 1) / panel_width * panel_width;
+    constexpr std::size_t stride = decltype(matrix)::panels.stride_of(Width - last);
     for (std::size_t row = 0; row < y.count; row += group) {
-      for_each_run<Depth, tile_height(Depth, 2)>([&](std::size_t output, auto height) {
-        finish_group<height()>(y, bias, row, output, [&](auto& tile) {
-          matrix.for_each_panel([&](const T* panel, std::size_t first, auto columns, auto stride) {
-            tile.add_product(Broadcasts<P, stride(), 1>{panel + output * stride()},
-                             Inputs{x.address(row, first)}, columns);
+      for_each_run<Depth, tile_height(Depth, packs)>(
+          [&]<std::size_t Height>(std::size_t output, Size<Height>) {
+            const auto whole = in_pieces<panel_width>(
+                Term{Grid{matrix.data + output * panel_width, Size<panel_width>{}, Size<1>{}},
+                     inputs(row, 0), last},
+                Depth * panel_width, lanes * panel_width);
+            const Term rest{
+                Grid{matrix.data + last * Depth + output * stride, Size<stride>{}, Size<1>{}},
+                inputs(row, last), Tiles::template size<Width - last>};
+            if constexpr (last == 0) {
+              write_tile<Tiles, Height, packs>(y, bias, row, output, rest);
+            } else if constexpr (last == Width) {
+              write_tile<Tiles, Height, packs>(y, bias, row, output, whole);
+            } else {
+              write_tile<Tiles, Height, packs>(y, bias, row, output, whole, rest);
+            }
           });
-        });
-      });
     }
   }
 }
@@ -72,26 +97,24 @@ TYPENET_INLINE constexpr void for_each_row_run(std::size_t row, std::size_t coun
 /// Lanes across features, which are the matrix's own lanes: inputs are broadcast.
 template <View Y, class T, std::size_t Depth, std::size_t Width, View X>
   requires(!Y::Layout::across_rows)
-TYPENET_INLINE constexpr void multiply_here(Y y, Matrix<T, Depth, Width, true> matrix, X x,
+TYPENET_INLINE constexpr void multiply_rows(Y y, Matrix<T, Depth, Width, true> matrix, X x,
                                             auto bias) {
-  using P = typename Y::Pack;
-  matrix.for_each_panel([&](const T* panel, std::size_t first, auto columns, auto stride) {
-    constexpr std::size_t packs = detail::divide_up(columns(), P::lanes);
-    using Weights = Loads<P, stride(), P::lanes>;
-    for_each_row_run<Y::Layout::height>(
-        0, y.count, [&]<std::size_t Height>(std::size_t row, Size<Height>) {
-          for_each_run<packs, std::max(widest_tile, 8 / Height)>([&](std::size_t pack, auto width) {
-            const auto cell = [&](std::size_t i, std::size_t j) {
-              return typename Y::Cell{row + i, first + (pack + j) * P::lanes};
-            };
-            Tile<P, Height, width()> tile{
-                [&](std::size_t i, std::size_t j) { return bias[cell(i, j)]; }};
-            tile.add_product(Broadcasts<P, X::stride, 1>{x.address(row, 0)},
-                             Weights{panel + pack * P::lanes}, Size<Depth>{});
-            tile.each([&](std::size_t i, std::size_t j, P sum) { y.put(cell(i, j), sum); });
-          });
-        });
-  });
+  using Tiles = TilingOf<Y, decltype(matrix)>;
+  constexpr std::size_t lanes = Y::Pack::lanes;
+  matrix.for_each_panel(
+      [&]<std::size_t Columns>(T* panel, std::size_t first, Size<Columns>, auto stride) {
+        for_each_row_run<Y::Layout::height>(
+            0, y.count, [&]<std::size_t Height>(std::size_t row, Size<Height>) {
+              const Grid inputs{x.address(row, 0), Tiles::template size<X::stride>, Size<1>{}};
+              for_each_run<detail::divide_up(Columns, lanes), std::max(widest_tile, 8 / Height)>(
+                  [&]<std::size_t Packs>(std::size_t pack, Size<Packs>) {
+                    write_tile<Tiles, Height, Packs>(
+                        y, bias, row, first + pack * lanes,
+                        Term{inputs, Grid{panel + pack * lanes, stride, Size<lanes>{}},
+                             Tiles::template size<Depth>});
+                  });
+            });
+      });
 }
 
 /// The dot products of one row with `Count` rows of the matrix, from `output` on, as one pack.
@@ -100,15 +123,19 @@ template <std::size_t Count, std::size_t Lanes, class T, std::size_t Depth, std:
 TYPENET_INLINE constexpr auto dot_products(Matrix<T, Depth, Width, false> matrix,
                                            std::size_t output, X x, std::size_t row) {
   using P = typename X::Pack;
-  Tile<P, Count, 1> tile{[](std::size_t, std::size_t) { return P{0}; }};
-  matrix.for_each_panel([&](const T* panel, std::size_t first, auto columns, auto stride) {
-    constexpr std::size_t whole = columns() / P::lanes;
-    const Loads<P, stride(), P::lanes> weights{panel + output * stride()};
-    const Loads<P, P::lanes, 0> inputs{x.address(row, first)};
-    tile.add_product(weights, inputs, Size<whole>{});
-    if constexpr (columns() % P::lanes != 0) {
-      const P last = select(P::first(columns() % P::lanes), inputs(whole, 0), 0);
-      tile.add(weights, [last](std::size_t, std::size_t) { return last; }, whole);
+  constexpr Size<P::lanes> lanes;
+  Tile<P, Count, 1, ways_for(Count, Width / lanes)> tile{
+      [](std::size_t, std::size_t) { return P{0}; }};
+  matrix.for_each_panel([&]<std::size_t Columns>(T* panel, std::size_t first, Size<Columns>,
+                                                 auto stride) {
+    constexpr std::size_t whole = Columns / P::lanes;
+    const Grid weights{panel + output * stride, stride, lanes};
+    const Grid inputs{x.address(row, first), lanes, Size<0>{}};
+    tile.add(dot_term(weights, inputs, Size<whole>{}));
+    if constexpr (Columns % P::lanes != 0) {
+      const auto last = select(P::first(Columns % P::lanes), P::load(inputs(whole, 0)), 0).array();
+      tile.add(dot_term(Grid{weights(0, whole), stride, lanes}, Grid{last.data(), lanes, lanes},
+                        Size<1>{}));
     }
   });
   P sums[Count];
@@ -119,7 +146,7 @@ TYPENET_INLINE constexpr auto dot_products(Matrix<T, Depth, Width, false> matrix
 /// Lanes across features, with the matrix's lanes along the inputs: each output is a dot product.
 template <View Y, class T, std::size_t Depth, std::size_t Width, View X>
   requires(!Y::Layout::across_rows)
-TYPENET_INLINE constexpr void multiply_here(Y y, Matrix<T, Depth, Width, false> matrix, X x,
+TYPENET_INLINE constexpr void multiply_rows(Y y, Matrix<T, Depth, Width, false> matrix, X x,
                                             auto bias) {
   using P = typename Y::Pack;
   constexpr std::size_t narrower = X::Pack::lanes;
@@ -139,12 +166,8 @@ TYPENET_INLINE constexpr void multiply_here(Y y, Matrix<T, Depth, Width, false> 
   });
 }
 
-/// A product this large gains nothing from being inlined, and one copy serves all its callers.
-template <View Y, class M>
-inline constexpr bool stands_alone = M::inputs * M::outputs > (Y::Layout::across_rows ? 64 : 8192);
-
 TYPENET_NOINLINE constexpr void multiply_apart(auto y, auto matrix, auto x, auto bias) {
-  multiply_here(y, matrix, x, bias);
+  multiply_rows(y, matrix, x, bias);
 }
 
 /// y = matrix x + bias. `x` is a `Block`, and each pack of `y` is written once.
@@ -152,10 +175,10 @@ template <class Y, class M, View X, class Bias = Constant<0>>
 TYPENET_INLINE constexpr void multiply(Y y, M matrix, X x, Bias bias = {}) {
   if constexpr (Wanted<Y>) {
     static_assert(M::inputs == X::features && M::outputs == Y::features);
-    if constexpr (stands_alone<Y, M>) {
-      multiply_apart(y, matrix, x.read_only(), bias);
+    if constexpr (M::inputs * M::outputs <= (Y::Layout::height > 1 ? 64 : 4096)) {
+      multiply_rows(y, matrix, x.read_only(), bias);
     } else {
-      multiply_here(y, matrix, x, bias);
+      multiply_apart(y, matrix, x.read_only(), bias);
     }
   }
 }

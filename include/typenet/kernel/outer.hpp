@@ -12,57 +12,46 @@
 
 namespace typenet::inline TYPENET_TARGET::kernel {
 
-/// panel(d, w) += the sum over `count` rows of deep(first + r, d) * wide[r * WideStride + w].
-template <simd::AnyPack P, std::size_t Columns, std::size_t Stride, std::size_t WideStride,
-          View Deep, class T>
-TYPENET_INLINE void add_to_panel(T* panel, Deep deep, std::size_t first, const T* wide,
+/// panel(d, w) = the sum over `count` rows of deep(first + r, d) * wide(r, w), plus with `add` what
+/// it was.
+template <simd::AnyPack P, std::size_t Columns, View Deep>
+TYPENET_INLINE void add_to_panel(auto panel, bool add, Deep deep, std::size_t first, auto wide,
                                  std::size_t count) {
   constexpr std::size_t strip = Deep::Layout::strip;
   for_each_run<detail::divide_up(Columns, P::lanes), widest_tile>(
       [&]<std::size_t Width>(std::size_t pack, Size<Width>) {
-        const std::size_t column = pack * P::lanes;
+        const Grid b{wide(0, pack), wide.down, wide.across};
         for_each_run<Deep::features, tile_height(Deep::features, Width)>(
-            [&](std::size_t d, auto height) {
-              T* const corner = panel + d * Stride + column;
-              Tile<P, height(), Width> tile{Loads<P, Stride, P::lanes>{corner}};
-              using Wide = Loads<P, WideStride, P::lanes>;
+            [&]<std::size_t Height>(std::size_t d, Size<Height>) {
+              const Grid out{panel(d, pack), panel.down, panel.across};
               if constexpr (Deep::Layout::across_rows) {
-                for (std::size_t row = 0; row < count; row += strip) {
-                  tile.add_product(Broadcasts<P, strip, 1>{deep.address(first + row, d)},
-                                   Wide{wide + row * WideStride + column},
-                                   std::min(strip, count - row));
-                }
+                const Grid a{deep.address(first, d), Size<strip>{}, Size<1>{}};
+                store_tile<P, Height, Width>(
+                    out, add,
+                    in_pieces<strip>(Term{a, b, count}, strip * Deep::stride, strip * wide.down));
               } else {
-                tile.add_product(Broadcasts<P, 1, Deep::stride>{deep.address(first, d)},
-                                 Wide{wide + column}, count);
+                store_tile<P, Height, Width>(
+                    out, add,
+                    Term{Grid{deep.address(first, d), Size<1>{}, Deep::stride}, b, count});
               }
-              tile.each([&](std::size_t i, std::size_t j, P sum) {
-                if (Columns % P::lanes != 0 && j + 1 == Width) {
-                  sum = select(P::first(Columns - column - j * P::lanes), sum, 0);
-                }
-                sum.store(corner + i * Stride + j * P::lanes);
-              });
             });
       });
 }
 
-/// Copies `Columns` features of a strip, from `first` on, to rows that are `Stride` apart.
-template <simd::AnyPack Narrow, std::size_t Columns, std::size_t Stride, View Wide>
-TYPENET_INLINE void strip_to_rows(typename Wide::Scalar* rows, Wide wide, std::size_t row,
-                                  std::size_t first) {
-  using P = typename Wide::Pack;
-  for_each_run<Columns, P::lanes>([&](std::size_t column, auto length) {
-    P square[P::lanes];
-    TYPENET_UNROLL
-    for (std::size_t i = 0; i < P::lanes; ++i) {
-      square[i] = i < length() ? wide[{row, first + column + i}] : 0;
-    }
-    transpose(square);
-    TYPENET_UNROLL
-    for (std::size_t i = 0; i < P::lanes; ++i) {
-      simd::narrow<Narrow::lanes>(square[i]).store(rows + i * Stride + column);
-    }
-  });
+/// Writes `count` packs, and zeros for the rest of a square, as rows of `Lanes`, `stride` apart.
+template <simd::AnyPack P, std::size_t Lanes, class T>
+TYPENET_NOINLINE void packs_to_rows(T* rows, std::size_t stride, const T* packs,
+                                    std::size_t count) {
+  P square[P::lanes];
+  TYPENET_UNROLL
+  for (std::size_t i = 0; i < P::lanes; ++i) {
+    square[i] = i < count && i < Lanes ? P::load(packs + i * P::lanes) : 0;
+  }
+  transpose(square);
+  TYPENET_UNROLL
+  for (std::size_t i = 0; i < P::lanes; ++i) {
+    simd::narrow<Lanes>(square[i]).store(rows + i * stride);
+  }
 }
 
 /// With lanes across rows, whether to sum along them and fold, and not to transpose for the tile.
@@ -74,25 +63,40 @@ consteval bool folding_is_quicker(Panels panels, std::size_t lanes) {
   return panels.width <= panel_width && folded < tiled;
 }
 
-/// matrix(d, w) += the sum over rows of deep(r, d) * wide(r, w).
+/// An operand that is one feature of a block, beside every feature of another.
+template <View B>
+struct Column {
+  B block;
+  std::size_t feature;
+
+  TYPENET_INLINE auto operator[](auto at) const { return block[{at.row, feature}]; }
+};
+
+/// matrix(d, w) = the sum over rows of deep(r, d) * wide(r, w), plus with `add` what it was.
 template <class T, std::size_t Depth, std::size_t Width, bool Expands, View Deep, View Wide>
-TYPENET_NOINLINE void add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, Deep deep, Wide wide) {
+TYPENET_NOINLINE void add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool add, Deep deep,
+                                    Wide wide) {
   using Layout = typename Wide::Layout;
-  using P = typename Vector<T, Width, Layout::lanes>::Pack;
-  matrix.for_each_panel([&]<std::size_t Columns, std::size_t Stride>(T* panel, std::size_t first,
-                                                                     Size<Columns>, Size<Stride>) {
+  using Row = Vector<T, Width, Layout::lanes>;
+  using P = typename Row::Pack;
+  constexpr Size<P::lanes> lanes;
+  matrix.for_each_panel([&]<std::size_t Columns, std::size_t Stride>(
+                            T* data, std::size_t first, Size<Columns>, Size<Stride> stride) {
+    const Grid panel{data, stride, lanes};
     if constexpr (!Layout::across_rows) {
-      add_to_panel<P, Columns, Stride, Wide::stride>(panel, deep, 0, wide.address(0, first),
-                                                     wide.count);
+      add_to_panel<P, Columns>(panel, add, deep, 0,
+                               Grid{wide.address(0, first), Wide::stride, lanes}, wide.count);
+      // The padding of `wide` may hold anything, but a matrix's is zero.
+      for (std::size_t d = 0; Columns % P::lanes != 0 && d < Depth; ++d) {
+        T* const last = panel(d, Columns / P::lanes);
+        select(P::first(Columns % P::lanes), P::load(last), 0).store(last);
+      }
     } else if constexpr (folding_is_quicker({Depth, Width}, Layout::lanes)) {
+      if (!add) {
+        std::fill_n(data, Depth * Stride, 0);
+      }
       for (std::size_t d = 0; d < Depth; ++d) {
-        // The same feature of `deep` beside every feature of `wide`.
-        const struct {
-          Deep block;
-          std::size_t feature;
-          auto operator[](typename Wide::Cell at) const { return block[{at.row, feature}]; }
-        } factor{deep, d};
-        add_rows(Vector<T, Width, Layout::lanes>{panel + d * Stride}, product, wide, factor);
+        add_rows(Row{panel(d, 0)}, product, wide, Column<Deep>{deep, d});
       }
     } else {
       constexpr std::size_t most = 64;
@@ -100,22 +104,28 @@ TYPENET_NOINLINE void add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, Dee
       for (std::size_t row = 0; row < wide.count; row += most) {
         const std::size_t count = std::min(most, wide.count - row);
         for (std::size_t r = 0; r < count; r += Layout::strip) {
-          strip_to_rows<P, Columns, Stride>(rows + r * Stride, wide, row + r, first);
+          for (std::size_t column = 0; column < Columns; column += P::lanes) {
+            packs_to_rows<typename Wide::Pack, P::lanes>(rows + r * Stride + column, Stride,
+                                                         wide.address(row + r, first + column),
+                                                         Columns - column);
+          }
         }
-        add_to_panel<P, Columns, Stride, Stride>(panel, deep, row, rows, count);
+        add_to_panel<P, Columns>(panel, add || row > 0, deep, row,
+                                 Grid<const T, Size<Stride>, Size<P::lanes>>{rows, {}, {}}, count);
       }
     }
   });
 }
 
-/// gradient(o, i) += the sum over rows of dy(r, o) * x(r, i). Both are `Block`s.
+/// gradient(o, i) += the sum over rows of dy(r, o) * x(r, i). Both are `Block`s. A `backward` calls
+/// this exactly once for each matrix.
 template <class T, std::size_t Depth, std::size_t Width, bool Expands>
-TYPENET_INLINE void add_outer(Matrix<T, Depth, Width, Expands> gradient, View auto dy,
-                              View auto x) {
+TYPENET_INLINE void add_outer(MatrixGradient<Matrix<T, Depth, Width, Expands>> gradient,
+                              View auto dy, View auto x) {
   if constexpr (Expands) {
-    add_to_matrix(gradient, x.read_only(), dy.read_only());
+    add_to_matrix(gradient.matrix, !gradient.stale, x.read_only(), dy.read_only());
   } else {
-    add_to_matrix(gradient, dy.read_only(), x.read_only());
+    add_to_matrix(gradient.matrix, !gradient.stale, dy.read_only(), x.read_only());
   }
 }
 

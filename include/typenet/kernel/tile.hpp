@@ -9,110 +9,194 @@
 
 namespace typenet::inline TYPENET_TARGET::kernel {
 
-/// A tile's operand whose element (i, j) is a pack in memory.
-template <simd::AnyPack P, std::size_t StrideI, std::size_t StrideJ>
-struct Loads {
-  const typename P::Scalar* data;
+using detail::Size;
 
-  TYPENET_INLINE constexpr P operator()(std::size_t i, std::size_t j) const {
-    return P::load(data + i * StrideI + j * StrideJ);
+/// Element (i, j) of a grid is at i * down + j * across. A stride is a `Size`, or a `std::size_t`
+/// where that lets layers of different sizes share a tile's code.
+template <class T, class Down, class Across>
+struct Grid {
+  T* data;
+  [[no_unique_address]] Down down;
+  [[no_unique_address]] Across across;
+
+  TYPENET_INLINE constexpr T* operator()(std::size_t i, std::size_t j) const {
+    return data + i * down + j * across;
   }
 };
 
-/// A tile's operand whose element (i, j) is one number, for all lanes.
-template <simd::AnyPack P, std::size_t StrideI, std::size_t StrideJ>
-struct Broadcasts {
-  const typename P::Scalar* data;
+template <class T, class Down, class Across>
+Grid(T*, Down, Across) -> Grid<T, Down, Across>;
 
-  TYPENET_INLINE constexpr P operator()(std::size_t i, std::size_t j) const {
-    return data[i * StrideI + j * StrideJ];
-  }
+/// The sum over k < depth of a(i, k) * b(k, j). The elements of `b` are packs. Those of `a` are
+/// numbers, for all lanes; or with `Dot` packs too.
+template <class A, class B, class Depth, bool Dot = false>
+struct Term {
+  A a;
+  B b;
+  [[no_unique_address]] Depth depth;
 };
 
-/// Height x Width packs of sums, which stay in registers.
-template <simd::AnyPack P, std::size_t Height, std::size_t Width>
-struct Tile {
-  P sums[Height][Width];
+template <class A, class B, class Depth>
+Term(A, B, Depth) -> Term<A, B, Depth>;
 
+template <class A, class B, class Depth>
+TYPENET_INLINE constexpr Term<A, B, Depth, true> dot_term(A a, B b, Depth depth) {
+  return {a, b, depth};
+}
+
+/// A term whose operands lie in pieces, `Piece` deep, that begin these distances apart.
+template <class Inner, std::size_t Piece>
+struct Pieces {
+  Inner term;
+  std::size_t a_apart;
+  std::size_t b_apart;
+};
+
+template <std::size_t Piece, class Inner>
+TYPENET_INLINE constexpr Pieces<Inner, Piece> in_pieces(Inner term, std::size_t a_apart,
+                                                        std::size_t b_apart) {
+  return {term, a_apart, b_apart};
+}
+
+/// Height x Width packs of sums, which stay in registers. A tile too small to hide the latency of
+/// its sums keeps each in `Ways` parts.
+template <simd::AnyPack P, std::size_t Height, std::size_t Width, std::size_t Ways = 1>
+class Tile {
+ public:
   /// Starts sum (i, j) from start(i, j).
   TYPENET_INLINE constexpr explicit Tile(auto start) {
-    each([&](std::size_t i, std::size_t j, P& sum) { sum = start(i, j); });
+    TYPENET_UNROLL
+    for (std::size_t n = 0; n < Ways * size; ++n) {
+      sums_[n] = n < size ? start(n / Width, n % Width) : 0;
+    }
   }
 
-  TYPENET_INLINE constexpr void each(auto f) {
+  /// Calls f(i, j, sum).
+  TYPENET_INLINE constexpr void each(auto f) const {
     TYPENET_UNROLL
-    for (std::size_t i = 0; i < Height; ++i) {
+    for (std::size_t n = 0; n < size; ++n) {
+      f(n / Width, n % Width, total<Ways>(n));
+    }
+  }
+
+  template <class A, class B, std::size_t Depth, bool Dot>
+  TYPENET_INLINE constexpr void add(Term<A, B, Size<Depth>, Dot> term) {
+    constexpr std::size_t unrolled =
+        Depth * size <= (Height == 1 ? 256 : 64) ? std::max<std::size_t>(Depth, 1) : Ways;
+    detail::for_each_run<Depth, unrolled>([&]<std::size_t Length>(std::size_t first, Size<Length>) {
       TYPENET_UNROLL
-      for (std::size_t j = 0; j < Width; ++j) {
-        f(i, j, sums[i][j]);
+      for (std::size_t k = 0; k < Length; ++k) {
+        add(term, first + k, k % Ways);
+      }
+    });
+  }
+
+  template <class A, class B, bool Dot>
+  TYPENET_INLINE constexpr void add(Term<A, B, std::size_t, Dot> term) {
+    std::size_t k = 0;
+    TYPENET_UNROLL_BY(1)
+    for (; k + Ways <= term.depth; k += Ways) {
+      TYPENET_UNROLL
+      for (std::size_t way = 0; way < Ways; ++way) {
+        add(term, k + way, way);
+      }
+    }
+    if constexpr (Ways > 1) {
+      TYPENET_UNROLL_BY(1)
+      for (; k < term.depth; ++k) {
+        add(term, k, 0);
       }
     }
   }
 
-  /// sum(i, j) += a(i, k) * b(k, j), for one k.
-  TYPENET_INLINE constexpr void add(auto a, auto b, std::size_t k) {
+  template <class Inner, std::size_t Piece>
+  TYPENET_INLINE constexpr void add(Pieces<Inner, Piece> pieces) {
+    const auto [whole, a_apart, b_apart] = pieces;
+    TYPENET_UNROLL_BY(1)
+    for (std::size_t n = 0; n * Piece < whole.depth; ++n) {
+      Inner piece = whole;
+      piece.a.data += n * a_apart;
+      piece.b.data += n * b_apart;
+      piece.depth = std::min(Piece, whole.depth - n * Piece);
+      add(piece);
+    }
+  }
+
+ private:
+  static constexpr std::size_t size = Height * Width;
+
+  template <class A, class B, class Depth, bool Dot>
+  TYPENET_INLINE constexpr void add(const Term<A, B, Depth, Dot>& term, std::size_t k,
+                                    std::size_t way) {
     P row[Width];
     TYPENET_UNROLL
     for (std::size_t j = 0; j < Width; ++j) {
-      row[j] = b(k, j);
+      row[j] = P::load(term.b(k, j));
     }
     TYPENET_UNROLL
     for (std::size_t i = 0; i < Height; ++i) {
-      const P factor = a(i, k);
+      const P factor = Dot ? P::load(term.a(i, k)) : P{*term.a(i, k)};
       TYPENET_UNROLL
       for (std::size_t j = 0; j < Width; ++j) {
-        sums[i][j] = fma(factor, row[j], sums[i][j]);
+        P& sum = sums_[way * size + i * Width + j];
+        sum = fma(factor, row[j], sum);
       }
     }
   }
 
-  /// The same for all k below `depth`.
-  TYPENET_INLINE constexpr void add_product(auto a, auto b, std::size_t depth) {
-    TYPENET_UNROLL_BY(1)
-    for (std::size_t k = 0; k < depth; ++k) {
-      add(a, b, k);
-    }
-  }
-
-  /// The same for a known depth. A tile too small to hide the latency of its sums splits them.
-  template <std::size_t Depth>
-  TYPENET_INLINE constexpr void add_product(auto a, auto b, detail::Size<Depth> /*depth*/) {
-    constexpr std::size_t ways =
-        std::max<std::size_t>(std::min(simd::sums_in_flight / (Height * Width), Depth / 4), 1);
-    if constexpr (ways > 1) {
-      Tile<P, ways * Height, Width> parts{
-          [&](std::size_t i, std::size_t j) { return i < Height ? sums[i][j] : 0; }};
-      detail::for_each_run<Depth, 2 * ways>([&]<std::size_t Length>(std::size_t first,
-                                                                    detail::Size<Length>) {
-        TYPENET_UNROLL
-        for (std::size_t k = 0; k < Length; ++k) {
-          const std::size_t part = k % ways * Height;
-          Tile tile{[&](std::size_t i, std::size_t j) { return parts.sums[part + i][j]; }};
-          tile.add(a, b, first + k);
-          tile.each([&](std::size_t i, std::size_t j, P sum) { parts.sums[part + i][j] = sum; });
-        }
-      });
-      each([&](std::size_t i, std::size_t j, P& sum) {
-        sum = parts.template total<Height, ways>(i, j);
-      });
-    } else if constexpr (Depth * Height * Width <= 64) {
-      TYPENET_UNROLL
-      for (std::size_t k = 0; k < Depth; ++k) {
-        add(a, b, k);
-      }
-    } else {
-      add_product(a, b, Depth);
-    }
-  }
-
-  /// The sum of `Count` sums, `Apart` rows apart, as a tree.
-  template <std::size_t Apart, std::size_t Count>
-  [[nodiscard]] TYPENET_INLINE constexpr P total(std::size_t i, std::size_t j) const {
+  template <std::size_t Count>
+  [[nodiscard]] TYPENET_INLINE constexpr P total(std::size_t n) const {
     if constexpr (Count == 1) {
-      return sums[i][j];
+      return sums_[n];
     } else {
-      return total<Apart, Count / 2>(i, j) +
-             total<Apart, Count - Count / 2>(i + Count / 2 * Apart, j);
+      return total<Count / 2>(n) + total<Count - Count / 2>(n + Count / 2 * size);
+    }
+  }
+
+  P sums_[Ways * size];
+};
+
+/// The parts to keep each of `sums` sums in, when they are this deep.
+consteval std::size_t ways_for(std::size_t sums, std::size_t depth = 1024) {
+  return std::max<std::size_t>(std::min(simd::sums_in_flight / sums, depth / 4), 1);
+}
+
+/// out(i, j) = the sum of the terms, plus with `add` what it was. It knows no layer's size, so all
+/// layers share a few copies; and it is alone in its function, so nothing competes for registers.
+template <simd::AnyPack P, std::size_t Height, std::size_t Width, class Out, class... Terms>
+TYPENET_NOINLINE constexpr void store_tile(Out out, bool add, const Terms&... terms) {
+  using Sums = Tile<P, Height, Width, ways_for(Height * Width)>;
+  Sums tile = add ? Sums{[=](std::size_t i, std::size_t j) { return P::load(out(i, j)); }}
+                  : Sums{[](std::size_t, std::size_t) { return P{0}; }};
+  (tile.add(terms), ...);
+  tile.each([=](std::size_t i, std::size_t j, P sum) { sum.store(out(i, j)); });
+}
+
+/// How a product's tiles are compiled: in place for its `Depth`, or as calls of `store_tile`.
+template <std::size_t Depth, bool InPlace>
+struct Tiling {
+  /// A size as this kind of tile wants it.
+  template <std::size_t N>
+  static constexpr std::conditional_t<InPlace, Size<N>, std::size_t> size = Size<N>{};
+
+  /// Calls finish(i, j, start(i, j) + the sum of the terms).
+  template <simd::AnyPack P, std::size_t Height, std::size_t Width>
+  TYPENET_INLINE static constexpr void run(auto start, auto finish, auto... terms) {
+    if constexpr (InPlace) {
+      Tile<P, Height, Width, ways_for(Height * Width, Depth)> tile{start};
+      (tile.add(terms), ...);
+      tile.each(finish);
+    } else {
+      alignas(P) typename P::Scalar values[Height * Width * P::lanes];
+      const Grid sums{+values, Size<Width * P::lanes>{}, Size<P::lanes>{}};
+      store_tile<P, Height, Width>(sums, false, terms...);
+      TYPENET_UNROLL_BY(1)
+      for (std::size_t i = 0; i < Height; ++i) {
+        TYPENET_UNROLL_BY(4)
+        for (std::size_t j = 0; j < Width; ++j) {
+          finish(i, j, start(i, j) + P::load(sums(i, j)));
+        }
+      }
     }
   }
 };
@@ -124,7 +208,9 @@ inline constexpr std::size_t widest_tile = simd::registers / 8;
 /// or a little less where that leaves no remainder.
 consteval std::size_t tile_height(std::size_t total, std::size_t width) {
   const std::size_t tallest = std::min<std::size_t>(simd::registers * 3 / 4 / width, 12);
-  const std::size_t fewest_sums = std::min<std::size_t>(simd::registers == 32 ? 16 : 10, 8 * width);
+  const std::size_t fewest_sums = simd::registers == 32 ? std::min<std::size_t>(8 * width, 20)
+                                  : width == 1          ? 8
+                                                        : 10;
   if (total <= tallest) {
     return total;
   }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include <typenet/core/diagnostics.hpp>
 #include <typenet/kernel/block.hpp>
@@ -101,10 +102,14 @@ TYPENET_INLINE constexpr auto tensor(const Context<P, Code>& context) {
 /// Its gradient, to add to. Outside training it is `Discard`.
 template <Literal Name, class P, class Code>
 TYPENET_INLINE constexpr auto gradient(const Context<P, Code>& context) {
-  if constexpr (P::training) {
-    return view_of<Context<P, Code>, Name>(context.gradients);
-  } else {
+  if constexpr (!P::training) {
     return kernel::Discard{};
+  } else if constexpr (const auto view = view_of<Context<P, Code>, Name>(context.gradients);
+                       kernel::View<decltype(view)>) {
+    return view;
+  } else {
+    return kernel::MatrixGradient<std::remove_const_t<decltype(view)>>{view,
+                                                                       context.first_row == 0};
   }
 }
 

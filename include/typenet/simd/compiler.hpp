@@ -13,7 +13,7 @@
 #define TYPENET_PRINTF __attribute__((format(printf, 1, 2)))
 
 #define TYPENET_PRAGMA(text) _Pragma(#text)
-#define TYPENET_UNROLL TYPENET_PRAGMA(GCC unroll 64)
+#define TYPENET_UNROLL TYPENET_PRAGMA(GCC unroll 256)
 #define TYPENET_UNROLL_BY(count) TYPENET_PRAGMA(GCC unroll count)
 
 // The text of the enclosing function's signature, with its template arguments.

@@ -15,30 +15,30 @@
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// The stretches of a network's array that hold trained tensors and nothing else.
+/// The stretches of a network's array that hold the chosen tensors and nothing else.
 template <class G>
-struct TrainedRuns {
-  struct Run {
+struct Stretches {
+  struct Stretch {
     std::size_t begin = 0;
     std::size_t end = 0;
   };
 
-  std::array<Run, G::tensors.size()> runs{};
+  std::array<Stretch, G::tensors.size()> all{};
   std::size_t count = 0;
 
-  constexpr TrainedRuns() {
+  constexpr explicit Stretches(auto chosen) {
     for (const protocol::Tensor& tensor : G::tensors) {
-      if (tensor.role == protocol::Role::trained) {
-        if (count == 0 || runs[count - 1].end != tensor.offset) {
-          runs[count++].begin = tensor.offset;
+      if (chosen(tensor)) {
+        if (count == 0 || all[count - 1].end != tensor.offset) {
+          all[count++].begin = tensor.offset;
         }
-        runs[count - 1].end = tensor.offset + tensor.extent;
+        all[count - 1].end = tensor.offset + tensor.extent;
       }
     }
   }
 
-  [[nodiscard]] constexpr const Run* begin() const { return runs.data(); }
-  [[nodiscard]] constexpr const Run* end() const { return runs.data() + count; }
+  [[nodiscard]] constexpr const Stretch* begin() const { return all.data(); }
+  [[nodiscard]] constexpr const Stretch* end() const { return all.data() + count; }
 };
 
 template <class G, class T>
@@ -51,10 +51,12 @@ class Gradients {
   /// For a pass that runs only forward, and so does not touch them.
   T* unused() { return values_.data(); }
 
-  /// Zeroes them, for a backward pass to add to.
+  /// Readies them for a backward pass.
   T* begin_pass() {
     usable_ = false;
-    std::fill_n(values_.data(), G::extent, T{0});
+    for (const auto [begin, end] : zeroed) {
+      std::fill(values_.data() + begin, values_.data() + end, T{0});
+    }
     return values_.data();
   }
 
@@ -113,7 +115,11 @@ class Gradients {
   }
 
  private:
-  static constexpr TrainedRuns<G> trained{};
+  static constexpr Stretches<G> trained{
+      [](const protocol::Tensor& tensor) { return tensor.role == protocol::Role::trained; }};
+  /// Large matrices need no zeroing. Small ones are quicker zeroed with their neighbours.
+  static constexpr Stretches<G> zeroed{
+      [](const protocol::Tensor& tensor) { return tensor.rank < 2 || tensor.extent <= 256; }};
 
   /// The norm, computed on the gradients times `factor`. Short sums keep their precision.
   [[nodiscard]] double norm_times(double factor) const {
