@@ -166,20 +166,12 @@ TYPENET_INLINE constexpr void multiply_rows(Y y, Matrix<T, Depth, Width, false> 
   });
 }
 
-TYPENET_NOINLINE constexpr void multiply_apart(auto y, auto matrix, auto x, auto bias) {
-  multiply_rows(y, matrix, x, bias);
-}
-
 /// y = matrix x + bias. `x` is a `Block`, and each pack of `y` is written once.
 template <class Y, class M, View X, class Bias = Constant<0>>
 TYPENET_INLINE constexpr void multiply(Y y, M matrix, X x, Bias bias = {}) {
   if constexpr (Wanted<Y>) {
     static_assert(M::inputs == X::features && M::outputs == Y::features);
-    if constexpr (M::inputs * M::outputs <= (Y::Layout::height > 1 ? 64 : 4096)) {
-      multiply_rows(y, matrix, x.read_only(), bias);
-    } else {
-      multiply_apart(y, matrix, x.read_only(), bias);
-    }
+    multiply_rows(y, matrix, x.read_only(), bias);
   }
 }
 

@@ -74,8 +74,8 @@ struct Column {
 
 /// matrix(d, w) = the sum over rows of deep(r, d) * wide(r, w), plus with `add` what it was.
 template <class T, std::size_t Depth, std::size_t Width, bool Expands, View Deep, View Wide>
-TYPENET_NOINLINE void add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool add, Deep deep,
-                                    Wide wide) {
+TYPENET_INLINE void add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool add, Deep deep,
+                                  Wide wide) {
   using Layout = typename Wide::Layout;
   using Row = Vector<T, Width, Layout::lanes>;
   using P = typename Row::Pack;

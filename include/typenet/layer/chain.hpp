@@ -25,6 +25,23 @@ struct Copy : protocol::Layer {
   }
 };
 
+struct Forward {
+  template <class Pass, class Code>
+  TYPENET_INLINE constexpr void operator()(protocol::Context<Pass, Code> context,
+                                           auto... views) const {
+    Code::forward(context, views...);
+  }
+};
+
+struct Backward {
+  template <class Pass, class Code>
+  TYPENET_INLINE void operator()(protocol::Context<Pass, Code> context, auto... views) const {
+    Code::backward(context, views...);
+  }
+};
+
+TYPENET_NOINLINE constexpr void call_apart(auto f, const auto&... arguments) { f(arguments...); }
+
 /// A layer with the activation that follows it, or with `void`.
 template <class C, class F, std::size_t In, std::size_t Out>
 struct Stage {
@@ -183,13 +200,25 @@ class Chain {
     }
   }
 
+  /// Only tiny stages gain from being inlined. The others compile much quicker apart.
+  template <std::size_t I, class Context>
+  TYPENET_INLINE static constexpr void call(auto direction, const Context& context,
+                                            const auto&... views) {
+    constexpr bool one_row = Context::Layout::height == 1 && !Context::keeps;
+    if constexpr (At<I>::inputs * At<I>::outputs <= (one_row ? 4096 : 16)) {
+      direction(context, views...);
+    } else {
+      call_apart(direction, context, views...);
+    }
+  }
+
   template <std::size_t I>
   TYPENET_INLINE static constexpr void forward_stage(const auto& pass, auto x, auto y) {
     const auto run = [&](auto output) {
       const auto from = input<I>(pass, x);
       const auto to = pass.observer.template watch<At<I>>(context<I>(pass), from,
                                                           through_value<I>(pass, output));
-      At<I>::Code::forward(context<I>(pass), from, to);
+      call<I>(Forward{}, context<I>(pass), from, to);
     };
     if constexpr (I + 1 == length) {
       run(y);
@@ -202,11 +231,10 @@ class Chain {
   TYPENET_INLINE static void backward_stage(const auto& pass, auto x, auto dy, auto dx) {
     const auto run = [&](auto input_gradient) {
       if constexpr (I + 1 == length && !At<I>::activated) {
-        At<I>::Code::backward(context<I>(pass), input<I>(pass, x), dy.read_only(), input_gradient);
+        call<I>(Backward{}, context<I>(pass), input<I>(pass, x), dy.read_only(), input_gradient);
       } else {
-        At<I>::Code::backward(context<I>(pass), input<I>(pass, x),
-                              block<I, &Rooms::gradient>(pass, x.count).read_only(),
-                              input_gradient);
+        call<I>(Backward{}, context<I>(pass), input<I>(pass, x),
+                block<I, &Rooms::gradient>(pass, x.count).read_only(), input_gradient);
       }
     };
     if constexpr (I == First) {
