@@ -1,0 +1,51 @@
+// The shape and size of each layer.
+#pragma once
+
+#include <cstddef>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include <typenet/inspect/table.hpp>
+#include <typenet/model/model.hpp>
+
+namespace typenet::inline TYPENET_TARGET {
+
+struct Summary {
+  /// The figures of a `Residual` or `Gated` include those of the layers inside, which follow it.
+  struct Layer : detail::Heading {
+    std::size_t inputs;
+    std::size_t outputs;
+    std::size_t parameters;  ///< The trained values.
+    std::size_t bytes;       ///< Of all its tensors, with their padding.
+  };
+
+  std::vector<Layer> layers;
+  std::size_t parameters;
+  std::size_t bytes;
+
+  friend std::ostream& operator<<(std::ostream& stream, const Summary& summary) {
+    using std::to_string;
+    detail::Table table{{"shape", "parameters", "bytes"}};
+    for (const Layer& layer : summary.layers) {
+      table.add(layer, {to_string(layer.inputs) + " -> " + to_string(layer.outputs),
+                        to_string(layer.parameters), to_string(layer.bytes)});
+    }
+    table.rule();
+    table.add({"total", "", 0}, {"", to_string(summary.parameters), to_string(summary.bytes)});
+    return stream << table;
+  }
+};
+
+template <AnyModel M>
+[[nodiscard]] Summary summary(const M& model) {
+  Summary result{{}, M::parameter_count, model.packed().size_bytes()};
+  detail::for_each_layer<typename M::Graph>([&]<class N>(N, const detail::Heading& heading) {
+    result.layers.push_back({heading, N::Takes::features, N::Gives::features,
+                             detail::values_with(protocol::Role::trained, N::Code::tensors),
+                             detail::extent_of(N::Code::tensors) * sizeof(typename M::Scalar)});
+  });
+  return result;
+}
+
+}  // namespace typenet::inline TYPENET_TARGET
