@@ -1,0 +1,120 @@
+// An axis: its range, its ticks, and where a value lies along it.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <typenet/core/error.hpp>
+#include <typenet/io/plot/chart.hpp>
+#include <typenet/io/plot/markup.hpp>
+#include <typenet/simd/pack.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail::svg {
+
+/// Values further out are drawn as this, so that differences stay finite.
+inline constexpr double far = 1e300;
+
+inline bool drawable(double value, bool log = false) {
+  return simd::is_finite(value) && (!log || value > 0);
+}
+
+/// The range of some finite values with this share of it added at each end. It is never empty.
+inline plot::Range range_around(const std::vector<double>& values, double margin) {
+  if (values.empty()) return {};
+  const auto [least, most] = std::minmax_element(values.begin(), values.end());
+  const double low = std::clamp(*least, -far, far);
+  const double high = std::clamp(*most, -far, far);
+  const double size = std::max(std::abs(low), std::abs(high));
+  const bool constant = high - low <= std::max(1e-12 * size, 1 / far);
+  const double room = !constant ? margin * (high - low) : std::max(1.0, 0.05 * size);
+  return {low - room, high + room};
+}
+
+inline void expect_range(plot::Range range, bool log = false) {
+  if (!drawable(range.low, log) || !drawable(range.high, log) || range.low >= range.high) {
+    fail("cannot draw the range from %g to %g", range.low, range.high);
+  }
+}
+
+class Axis {
+ public:
+  struct Tick {
+    double share;
+    std::string label;
+  };
+
+  /// `values` are all drawable.
+  Axis(std::vector<double> values, std::optional<plot::Range> given, double margin, bool log)
+      : log_{log} {
+    const auto is_whole = [](double value) { return value == std::round(value); };
+    whole_ = !given && !values.empty() && std::all_of(values.begin(), values.end(), is_whole);
+    if (given) {
+      expect_range(*given, log);
+      values = {given->low, given->high};
+    }
+    for (double& value : values) value = scaled(value);
+    range_ = range_around(values, given ? 0 : margin);
+  }
+
+  /// 0 at the low end and 1 at the high one.
+  [[nodiscard]] double share(double value) const { return share_of_scaled(scaled(value)); }
+
+  /// At round numbers, about six.
+  [[nodiscard]] std::vector<Tick> ticks() const {
+    if (!log_) return round_numbers(range_, whole_);
+    if (range_.high - range_.low < 2) {
+      return round_numbers({std::pow(10, range_.low), std::pow(10, range_.high)}, false);
+    }
+    std::vector<Tick> ticks;
+    for (const double power : multiples(range_, true)) {
+      ticks.push_back({share_of_scaled(power), power < -3 || power > 4
+                                                   ? "1e" + number(power, 4)
+                                                   : number(std::pow(10, power), 6)});
+    }
+    return ticks;
+  }
+
+ private:
+  /// The multiples of 1, 2 or 5 times a power of ten.
+  static std::vector<double> multiples(plot::Range range, bool whole) {
+    const double wanted = std::max((range.high - range.low) / 8, whole ? 1.0 : 0.0);
+    const double decade = std::pow(10, std::floor(std::log10(wanted)));
+    const double ratio = wanted / decade;
+    const double step = decade * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
+    const double first = std::ceil(range.low / step - 1e-9);
+    std::vector<double> values;
+    for (int i = 0; i <= 8 && first + i <= range.high / step + 1e-9; ++i) {
+      values.push_back((first + i) * step);
+    }
+    return values;
+  }
+
+  [[nodiscard]] std::vector<Tick> round_numbers(plot::Range range, bool whole) const {
+    const double size = std::max(std::abs(range.low), std::abs(range.high));
+    const double resolved = std::log10(size / (range.high - range.low));
+    const int digits = drawable(resolved) ? std::clamp(static_cast<int>(resolved) + 4, 6, 16) : 6;
+    std::vector<Tick> ticks;
+    for (const double value : multiples(range, whole)) {
+      if (drawable(value, log_)) ticks.push_back({share(value), number(value, digits)});
+    }
+    return ticks;
+  }
+
+  [[nodiscard]] double scaled(double value) const {
+    return log_ ? std::log10(value) : std::clamp(value, -far, far);
+  }
+
+  /// What is far outside is brought nearer, since viewers overflow on huge coordinates.
+  [[nodiscard]] double share_of_scaled(double value) const {
+    return std::clamp((value - range_.low) / (range_.high - range_.low), -1e3, 1e3);
+  }
+
+  bool log_;
+  bool whole_;
+  plot::Range range_;
+};
+
+}  // namespace typenet::inline TYPENET_TARGET::detail::svg

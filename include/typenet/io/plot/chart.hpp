@@ -1,0 +1,41 @@
+// What a picture shows, as plain data.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <typenet/simd/target.hpp>
+
+namespace typenet::inline TYPENET_TARGET::plot {
+
+enum class Style : std::uint8_t { line, dashed, points, bars, area };
+
+/// Points that are drawn alike. One that is not finite is left out, and breaks a line or an area.
+struct Series {
+  std::string label{};      ///< Without one it is not in the legend.
+  std::vector<double> x{};  ///< If this is empty: 1, 2, 3...
+  std::vector<double> y{};
+  Style style = Style::line;
+  /// An index into the palette, which repeats, or -1 for dark grey. The default is its own index.
+  std::optional<int> color{};
+};
+
+struct Range {
+  double low = 0;
+  double high = 1;
+};
+
+struct Chart {
+  std::string title{};
+  std::string x_label{};
+  std::string y_label{};
+  std::vector<Series> series{};
+  bool log_y = false;  ///< Values that are not above 0 are then left out.
+  /// By default the axes fit the data.
+  std::optional<Range> x_range{};
+  std::optional<Range> y_range{};
+};
+
+}  // namespace typenet::inline TYPENET_TARGET::plot
