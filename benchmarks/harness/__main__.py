@@ -6,9 +6,24 @@ import re
 import subprocess
 import sys
 
+from .breadth import breadth
 from .builds import CLANG, OUTPUT, Build, install_peers, note
 from .contest import SUITES, Contest
+from .end_to_end import end_to_end
+from .footprint import footprint
 from .results import MODES
+
+PARTS = {
+    "breadth": "time each feature through the public calls",
+    "footprint": "measure compile time, compiler memory and code size",
+    "fashion-mnist": "train the example beside PyTorch and scikit-learn",
+}
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("expected at least 1")
+    return int(text)
 
 
 def net_name(text: str) -> str:
@@ -21,6 +36,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     add = parser.add_argument
     add("--filter", default="", metavar="REGEX", help="only the nets or cases that match")
+    add("--repetitions", type=count, default=50)
     add("--name", help="of the files written to build/bench")
 
     add = parser.add_argument_group("builds of typenet: every combination is measured").add_argument
@@ -35,7 +51,11 @@ def parse_options() -> argparse.Namespace:
     add("--net", nargs="+", type=net_name, help="in place of a suite, such as 9-40-2_tanh")
     add("--mode", nargs="+", default=list(MODES), choices=MODES)
     add("--module", nargs="+", default=[], help="more contestants; {net} is the net's name")
-    add("--repetitions", type=int, default=25)
+
+    instead = parser.add_argument_group("in place of the contest").add_mutually_exclusive_group()
+    for part, about in PARTS.items():
+        instead.add_argument(f"--{part}", dest="part", action="store_const", const=part, help=about)
+    parser.add_argument("--python", help="one with torch and scikit-learn, for --fashion-mnist")
     return parser.parse_args()
 
 
@@ -47,16 +67,31 @@ def builds(options: argparse.Namespace) -> list[Build]:
     return list(itertools.starmap(Build, itertools.product(*choices)))
 
 
-def main() -> None:
-    options = parse_options()
-    name = options.name or options.suite + ("_avx2" if options.avx2 else "")
+def contest(options: argparse.Namespace, name: str) -> str:
     nets = [net for net in options.net or SUITES[options.suite] if re.search(options.filter, net)]
     if not nets:
         sys.exit(f"No net matches {options.filter}.")
-    install_peers()
-    text = Contest(nets, options.mode, builds(options), options.module, options.repetitions).run(
+    return Contest(nets, options.mode, builds(options), options.module, options.repetitions).run(
         name
     )
+
+
+def other_part(options: argparse.Namespace, build: Build) -> str:
+    if options.part == "breadth":
+        return breadth(build, options.filter, options.repetitions)
+    if options.part == "footprint":
+        return footprint(build, options.filter)
+    return end_to_end(build, options.python)
+
+
+def main() -> None:
+    options = parse_options()
+    name = options.name or (options.part or options.suite) + ("_avx2" if options.avx2 else "")
+    install_peers()
+    if options.part:
+        text = "\n".join(other_part(options, build) for build in builds(options))
+    else:
+        text = contest(options, name)
     print(text)
     (OUTPUT / f"{name}.md").write_text(text)
     note(f"Wrote {OUTPUT / name}.md")

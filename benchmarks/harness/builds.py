@@ -51,6 +51,10 @@ class Build:
     def flags(self) -> list[str]:
         return [f"-march={self.arch}", f"-{self.level}", "-DNDEBUG"]
 
+    def __str__(self) -> str:
+        flags = f"-{self.level} -march={self.arch}"
+        return f"{self.compiler} {flags} with the {self.packages} packages on {processor()}"
+
     def configure(self, **settings: str) -> set[str]:
         """Returns the targets."""
         settings |= {

@@ -1,13 +1,15 @@
 """Builds the contestants and runs the contest, one net at a time."""
 
-import subprocess
+import math
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from .builds import CLANG, OUTPUT, PEERS, Build, note, peer_environment, processor
 from .chart import chart
 from .report import report
-from .results import Cell, read_cells
+from .results import Cell, cells_of
+from .timing import run_interleaved
 
 SUITES = {
     "main": [
@@ -85,19 +87,13 @@ class Contest:
         environment = peer_environment(self.host.arch)
         # The peers may need a newer C++ library than the system's.
         environment["LD_PRELOAD"] = " ".join(map(str, PEERS.glob("lib/libstdc++.so.6")))
-        command = [
-            str(self.host.folder / PROGRAMS / "contest"),
-            net,
-            *(module.replace("{net}", net) for module in modules),
-            f"--benchmark_filter=^({'|'.join(self.modes)})/",
-            f"--benchmark_repetitions={self.repetitions}",
-            "--benchmark_enable_random_interleaving",
-            "--benchmark_min_time=0.008",
-            "--benchmark_format=json",
-        ]
-        with output.open("w") as file:
-            subprocess.run(command, env=environment, stdout=file, check=True)
-        return read_cells(net, output)
+        # A very large net would take minutes, so it is repeated less often.
+        weights = sum(a * b for a, b in pairwise(map(int, net.split("_")[0].split("-"))))
+        repetitions = math.ceil(self.repetitions / (1 + weights // 500_000))
+        command = [str(self.host.folder / PROGRAMS / "contest"), net]
+        command += [module.replace("{net}", net) for module in modules]
+        pattern = f"^({'|'.join(self.modes)})/"
+        return cells_of(net, run_interleaved(command, pattern, repetitions, output, environment))
 
     def run(self, name: str) -> str:
         """Writes the chart and the raw timings, and returns the tables."""
@@ -106,7 +102,7 @@ class Contest:
         raw.mkdir(exist_ok=True)
         cells = [c for net in self.nets for c in self.measure(net, modules, raw / f"{net}.json")]
         conditions = (
-            f"Nanoseconds a row: float, one thread, best of {self.repetitions} interleaved "
+            f"Nanoseconds a row: float, one thread, best of up to {self.repetitions} interleaved "
             f"repetitions, -march={self.host.arch} on {processor()}."
         )
         (OUTPUT / f"{name}.svg").write_text(chart(cells, conditions))

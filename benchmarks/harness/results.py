@@ -1,10 +1,10 @@
 """The timings of a contest, and how each cell stands against the target."""
 
-import json
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass
-from pathlib import Path
+
+from .timing import Repetitions, times_a_row
 
 MODES = {"one_row": "One row", "many_rows": "Many rows", "training": "Adam step on 64 rows"}
 TARGET_RATIO = 2
@@ -58,16 +58,11 @@ class Cell:
         return "met" if self.ratio(subject) >= TARGET_RATIO or near_bound else "short"
 
 
-def read_cells(net: str, report: Path) -> list[Cell]:
-    """From Google Benchmark's JSON. Contestants keep the order in which they were loaded."""
-    samples: dict[str, list[float]] = defaultdict(list)
-    runs = json.loads(report.read_text())["benchmarks"]
-    for run in sorted(runs, key=lambda run: int(run["family_index"])):
-        if run["run_type"] == "iteration":
-            samples[run["run_name"]].append(run["cpu_time"] / run["rows"])
-
+def cells_of(net: str, cases: dict[str, Repetitions]) -> list[Cell]:
+    """Contestants keep the order in which they were loaded."""
     best: dict[tuple[str, str], dict[str, Timing]] = defaultdict(dict)
-    for entry, times in samples.items():
+    for entry, runs in cases.items():
+        times = times_a_row(runs)
         mode, role, name, setting = entry.split("/", 3)
         timing = Timing(name, setting, min(times), statistics.median(times))
         if timing.best <= best[mode, role].get(name, timing).best:

@@ -22,8 +22,7 @@ std::vector<Entry> entries(const Problem& problem) {
                   training<RowMajor, Packed>(problem)};
   if constexpr (Narrow) {
     all.insert(all.end(),
-               {inference<Layout{1}, Lazy>(problem), inference<Layout{64}, Lazy>(problem),
-                inference<Layout{64, RowMajor}, Lazy>(problem), training<ColMajor, Lazy>(problem),
+               {inference<Layout{1}, Lazy>(problem), inference<Layout{64, RowMajor}, Lazy>(problem),
                 training<RowMajor, Lazy>(problem)});
   }
   return all;
@@ -31,7 +30,7 @@ std::vector<Entry> entries(const Problem& problem) {
 
 std::string version() {
 #ifdef EIGEN_VERSION_STRING
-  return EIGEN_VERSION_STRING;
+  return std::to_string(EIGEN_MAJOR_VERSION) + "." + std::to_string(EIGEN_MINOR_VERSION);
 #else
   return "3." + std::to_string(EIGEN_MAJOR_VERSION);
 #endif
