@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <span>
 
 #include <typenet/simd/target.hpp>
 
@@ -30,6 +31,15 @@ class Random {
     const std::uint64_t bits = next();
     return static_cast<std::uint32_t>(
         ((bits >> 32) * bound + ((bits & UINT32_MAX) * bound >> 32)) >> 32);
+  }
+
+  /// Fills `order` with 0, 1, 2, ... shuffled, by Fisher and Yates's method from the inside out.
+  constexpr void permute(std::span<std::uint32_t> order) {
+    for (std::uint32_t i = 0; i < order.size(); ++i) {
+      const std::uint32_t other = below(i + 1);
+      order[i] = order[other];
+      order[other] = i;
+    }
   }
 
   /// Uniform in (-1, 1). It has 24 bits, so its product with a float is exact in a double.

@@ -27,9 +27,10 @@ struct RowView {
                 static_cast<std::ptrdiff_t>(column) * column_stride];
   }
 
-  /// `length` rows from `first` on, which must exist.
+  /// `length` rows from `first` on.
   [[nodiscard]] TYPENET_INLINE constexpr RowView part(std::size_t first, std::size_t length) const {
-    return {&(*this)(first, 0), length, row_stride, column_stride};
+    return {data + static_cast<std::ptrdiff_t>(first) * row_stride, length, row_stride,
+            column_stride};
   }
 
   [[nodiscard]] TYPENET_INLINE constexpr bool contiguous() const {

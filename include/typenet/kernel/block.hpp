@@ -133,7 +133,7 @@ class LocalVector {
   }
 
  private:
-  typename V::Scalar values_[padded(V::features)]{};
+  typename V::Scalar values_[round_up(V::features, detail::line)]{};
 };
 
 /// An operand with one value everywhere.

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
+#include <type_traits>
 
 #include <typenet/core/sizes.hpp>
+#include <typenet/kernel/grid.hpp>
 
 namespace typenet::inline TYPENET_TARGET::kernel {
 
@@ -42,29 +45,58 @@ constexpr bool along_outputs(std::size_t outputs, std::size_t inputs) {
   return inputs * divide_up(outputs, line) < outputs * (divide_up(inputs, line) + 2);
 }
 
-/// A view of a matrix as a map from inputs to outputs. With `Expands` the outputs are its width and
-/// the inputs its depth; without, the reverse.
-template <class T, std::size_t Depth, std::size_t Width, bool Expands>
-struct Matrix {
-  static constexpr Panels panels{Depth, Width};
-  static constexpr std::size_t inputs = Expands ? Depth : Width;
-  static constexpr std::size_t outputs = Expands ? Width : Depth;
+/// One panel of a matrix: its columns from `first` on.
+template <class T, std::size_t Columns, std::size_t Stride, bool Halved>
+struct Panel {
+  static constexpr std::size_t columns = Columns;
+  static constexpr std::size_t stride = Stride;
 
   T* data;
+  std::size_t first;
 
-  /// Calls f(panel's data, first column, Size<columns>, Size<stride>) for each panel.
-  TYPENET_INLINE constexpr void for_each_panel(auto f) const {
-    detail::for_each_run<Width, panel_width>([&](std::size_t first, auto columns) {
-      f(data + first * Depth, first, columns, detail::Size<panels.stride_of(columns())>{});
-    });
+  /// As a tile's operand, whose element (i, j) is at row + i and column + j * Step.
+  template <std::size_t Step, class Row>
+  [[nodiscard]] TYPENET_INLINE constexpr auto grid(Row row, std::size_t column) const {
+    const Grid floats{data + (Halved ? row / 2 : row) * Stride + column, Size<Stride>{},
+                      Size<Step>{}};
+    if constexpr (!Halved) {
+      return floats;
+    } else if constexpr (std::same_as<Row, Size<0>>) {
+      return Halves<std::remove_const_t<decltype(floats)>, Row>{floats, row};
+    } else {
+      return Halves<std::remove_const_t<decltype(floats)>, Row>{floats, row % 2};
+    }
   }
 };
 
-template <class T, std::size_t Depth, std::size_t Width, bool Expands>
-TYPENET_INLINE constexpr Matrix<T, Depth, Width, !Expands> transposed(
-    Matrix<T, Depth, Width, Expands> matrix) {
-  return {matrix.data};
-}
+/// A view of a matrix as a map from inputs to outputs. With `Expands` the outputs are its width and
+/// the inputs its depth; without, the reverse. With `Halved` its numbers have 16 bits.
+template <class T, std::size_t Depth, std::size_t Width, bool Expands, bool Halved = false>
+struct Matrix {
+  static constexpr bool expands = Expands;
+  static constexpr std::size_t depth = Depth;
+  static constexpr std::size_t width = Width;
+  static constexpr std::size_t inputs = Expands ? Depth : Width;
+  static constexpr std::size_t outputs = Expands ? Width : Depth;
+  static constexpr Panels panels{Halved ? detail::divide_up(Depth, 2) : Depth, Width};
+
+  T* data;
+
+  template <std::size_t Columns>
+  [[nodiscard]] TYPENET_INLINE constexpr Panel<T, Columns, panels.stride_of(Columns), Halved> panel(
+      std::size_t first) const {
+    return {data + first * panels.depth, first};
+  }
+
+  TYPENET_INLINE constexpr void for_each_panel(auto f) const {
+    detail::for_each_run<Width, panel_width>(
+        [&]<std::size_t Columns>(std::size_t first, Size<Columns>) { f(panel<Columns>(first)); });
+  }
+
+  friend constexpr Matrix<T, Depth, Width, !Expands, Halved> transposed(Matrix matrix) {
+    return {matrix.data};
+  }
+};
 
 /// A matrix's gradient. Nobody zeroes it: while it is `stale`, it is written and not added to.
 template <class M>

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstddef>
+
+#include <typenet/core/team.hpp>
 #include <typenet/kernel/map.hpp>
 
 namespace typenet::inline TYPENET_TARGET::kernel {
@@ -10,28 +13,44 @@ TYPENET_INLINE constexpr auto deviation(auto value, auto centre, auto offset) {
   return opaque(value - centre) - offset;
 }
 
-/// Each feature's mean and population variance over the rows of a block.
+/// The rows of a batch, which a team may share.
+template <class T>
+struct BatchRows {
+  std::size_t count;
+  const protocol::Team<T>* team;
+
+  TYPENET_INLINE BatchRows(std::size_t own, const protocol::Team<T>* shared)
+      : count{shared != nullptr ? shared->rows : own}, team{shared} {}
+
+  /// Turns each feature's sum over this member's rows into its mean over the batch.
+  template <View V>
+  TYPENET_INLINE void average(V sums) const {
+    if (team != nullptr) {
+      team->sum(sums.data, round_up(V::features, detail::line));
+    }
+    map(sums, [share = 1 / static_cast<double>(count)](auto total) { return total * share; }, sums);
+  }
+};
+
+/// Each feature's mean and population variance over a batch.
 template <View X>
 struct Moments {
+  BatchRows<typename X::Scalar> rows;
   LocalVector<X> centre;
   LocalVector<X> offset;
   LocalVector<X> variance;
 
-  TYPENET_NOINLINE explicit Moments(X x) {
-    const double share = 1 / static_cast<double>(x.count);
-    const auto average = [share](auto total) { return total * share; };
+  TYPENET_NOINLINE explicit Moments(X x, const protocol::Team<typename X::Scalar>* team = nullptr)
+      : rows{x.count, team} {
     add_rows(centre.view(), same, x);
-    map(centre.view(), average, centre.view());
+    rows.average(centre.view());
     add_rows(offset.view(), [](auto a, auto c) { return opaque(a - c); }, x, centre.view());
-    map(offset.view(), average, offset.view());
+    rows.average(offset.view());
     add_rows(
         variance.view(),
-        [](auto a, auto c, auto o) {
-          const auto d = deviation(a, c, o);
-          return d * d;
-        },
-        x, centre.view(), offset.view());
-    map(variance.view(), average, variance.view());
+        [](auto a, auto c, auto o) { return deviation(a, c, o) * deviation(a, c, o); }, x,
+        centre.view(), offset.view());
+    rows.average(variance.view());
   }
 };
 

@@ -30,56 +30,56 @@ TYPENET_INLINE constexpr void write_tile(Y y, auto bias, std::size_t row, std::s
       [&](std::size_t i, std::size_t j, P total) { y.put(cell(i, j), total); }, terms...);
 }
 
-/// Lanes across rows. Weights are broadcast, so the matrix's orientation only changes their
-/// strides.
-template <View Y, class T, std::size_t Depth, std::size_t Width, bool Expands, View X>
-  requires Y::Layout::across_rows
-TYPENET_INLINE constexpr void multiply_rows(Y y, Matrix<T, Depth, Width, Expands> matrix, X x,
-                                            auto bias) {
-  using Tiles = TilingOf<Y, decltype(matrix)>;
-  constexpr std::size_t lanes = Y::Pack::lanes;
-  constexpr std::size_t group = Y::Layout::group;
-  constexpr std::size_t packs = group / lanes;
-  const auto inputs = [x](std::size_t row, std::size_t first) {
-    return Grid{x.address(row, first), Size<lanes>{}, Tiles::template size<lanes * X::stride>};
-  };
-  if constexpr (Expands) {
-    matrix.for_each_panel([&]<std::size_t Columns>(T* panel, std::size_t first, Size<Columns>,
-                                                   auto stride) {
-      for (std::size_t row = 0; row < y.count; row += group) {
-        for_each_run<Columns, tile_height(Columns, packs)>(
-            [&]<std::size_t Height>(std::size_t column, Size<Height>) {
-              write_tile<Tiles, Height, packs>(y, bias, row, first + column,
-                                               Term{Grid{panel + column, Size<1>{}, stride},
-                                                    inputs(row, 0), Tiles::template size<Depth>});
-            });
-      }
-    });
-  } else {
-    // The panels before the last are whole, and make one term.
-    constexpr std::size_t last = Width % panel_width == 0 && Width > panel_width
-                                     ? Width
-                                     : (Width - 1) / panel_width * panel_width;
-    constexpr std::size_t stride = decltype(matrix)::panels.stride_of(Width - last);
-    for (std::size_t row = 0; row < y.count; row += group) {
-      for_each_run<Depth, tile_height(Depth, packs)>(
-          [&]<std::size_t Height>(std::size_t output, Size<Height>) {
-            const auto whole = in_pieces<panel_width>(
-                Term{Grid{matrix.data + output * panel_width, Size<panel_width>{}, Size<1>{}},
-                     inputs(row, 0), last},
-                Depth * panel_width, lanes * panel_width);
-            const Term rest{
-                Grid{matrix.data + last * Depth + output * stride, Size<stride>{}, Size<1>{}},
-                inputs(row, last), Tiles::template size<Width - last>};
-            if constexpr (last == 0) {
-              write_tile<Tiles, Height, packs>(y, bias, row, output, rest);
-            } else if constexpr (last == Width) {
-              write_tile<Tiles, Height, packs>(y, bias, row, output, whole);
-            } else {
-              write_tile<Tiles, Height, packs>(y, bias, row, output, whole, rest);
-            }
+/// A group of rows as a tile's operand, from feature `first` on.
+template <class Tiles, View X>
+TYPENET_INLINE constexpr auto group_of(X x, std::size_t row, std::size_t first) {
+  constexpr std::size_t lanes = X::Pack::lanes;
+  return Grid{x.address(row, first), Size<lanes>{}, Tiles::template size<lanes * X::stride>};
+}
+
+/// Lanes across rows, so weights are broadcast. Here the outputs lie side by side in a panel.
+template <View Y, class M, View X>
+  requires(Y::Layout::across_rows && M::expands)
+TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
+  using Tiles = TilingOf<Y, M>;
+  constexpr std::size_t packs = Y::Layout::group / Y::Pack::lanes;
+  matrix.for_each_panel([&]<class Panel>(Panel panel) {
+    for (std::size_t row = 0; row < y.count; row += Y::Layout::group) {
+      for_each_run<Panel::columns, tile_height(Panel::columns, packs)>(
+          [&]<std::size_t Height>(std::size_t column, Size<Height>) {
+            const Term term{swapped(panel.template grid<1>(Size<0>{}, column)),
+                            group_of<Tiles>(x, row, 0), Tiles::template size<M::depth>};
+            write_tile<Tiles, Height, packs>(y, bias, row, panel.first + column, term);
           });
     }
+  });
+}
+
+/// Here each output's sum goes through all panels: the whole ones as one term, then a narrower one.
+template <View Y, class M, View X>
+  requires(Y::Layout::across_rows && !M::expands)
+TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
+  using Tiles = TilingOf<Y, M>;
+  constexpr std::size_t packs = Y::Layout::group / Y::Pack::lanes;
+  constexpr std::size_t whole = M::width > panel_width ? M::width / panel_width * panel_width : 0;
+  constexpr std::size_t rest = M::width - whole;
+  for (std::size_t row = 0; row < y.count; row += Y::Layout::group) {
+    for_each_run<M::depth, tile_height(M::depth, packs)>(
+        [&]<std::size_t Height>(std::size_t output, Size<Height>) {
+          const auto front = in_pieces<panel_width>(
+              Term{matrix.template panel<panel_width>(0).template grid<1>(output, 0),
+                   group_of<Tiles>(x, row, 0), whole},
+              M::panels.depth * panel_width, Y::Pack::lanes * panel_width);
+          const Term back{matrix.template panel<rest>(whole).template grid<1>(output, 0),
+                          group_of<Tiles>(x, row, whole), Tiles::template size<rest>};
+          if constexpr (whole == 0) {
+            write_tile<Tiles, Height, packs>(y, bias, row, output, back);
+          } else if constexpr (rest == 0) {
+            write_tile<Tiles, Height, packs>(y, bias, row, output, front);
+          } else {
+            write_tile<Tiles, Height, packs>(y, bias, row, output, front, back);
+          }
+        });
   }
 }
 
@@ -95,47 +95,40 @@ TYPENET_INLINE constexpr void for_each_row_run(std::size_t row, std::size_t coun
 }
 
 /// Lanes across features, which are the matrix's own lanes: inputs are broadcast.
-template <View Y, class T, std::size_t Depth, std::size_t Width, View X>
-  requires(!Y::Layout::across_rows)
-TYPENET_INLINE constexpr void multiply_rows(Y y, Matrix<T, Depth, Width, true> matrix, X x,
-                                            auto bias) {
-  using Tiles = TilingOf<Y, decltype(matrix)>;
+template <View Y, class M, View X>
+  requires(!Y::Layout::across_rows && M::expands)
+TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
+  using Tiles = TilingOf<Y, M>;
   constexpr std::size_t lanes = Y::Pack::lanes;
-  matrix.for_each_panel(
-      [&]<std::size_t Columns>(T* panel, std::size_t first, Size<Columns>, auto stride) {
-        for_each_row_run<Y::Layout::height>(
-            0, y.count, [&]<std::size_t Height>(std::size_t row, Size<Height>) {
-              const Grid inputs{x.address(row, 0), Tiles::template size<X::stride>, Size<1>{}};
-              for_each_run<detail::divide_up(Columns, lanes), std::max(widest_tile, 8 / Height)>(
-                  [&]<std::size_t Packs>(std::size_t pack, Size<Packs>) {
-                    write_tile<Tiles, Height, Packs>(
-                        y, bias, row, first + pack * lanes,
-                        Term{inputs, Grid{panel + pack * lanes, stride, Size<lanes>{}},
-                             Tiles::template size<Depth>});
-                  });
-            });
-      });
+  matrix.for_each_panel([&]<class Panel>(Panel panel) {
+    for_each_row_run<Y::Layout::height>(
+        0, y.count, [&]<std::size_t Height>(std::size_t row, Size<Height>) {
+          const Grid inputs{x.address(row, 0), Tiles::template size<X::stride>, Size<1>{}};
+          for_each_run<detail::divide_up(Panel::columns, lanes), std::max(widest_tile, 8 / Height)>(
+              [&]<std::size_t Packs>(std::size_t pack, Size<Packs>) {
+                const Term term{inputs, panel.template grid<lanes>(Size<0>{}, pack * lanes),
+                                Tiles::template size<M::depth>};
+                write_tile<Tiles, Height, Packs>(y, bias, row, panel.first + pack * lanes, term);
+              });
+        });
+  });
 }
 
 /// The dot products of one row with `Count` rows of the matrix, from `output` on, as one pack.
-template <std::size_t Count, std::size_t Lanes, class T, std::size_t Depth, std::size_t Width,
-          View X>
-TYPENET_INLINE constexpr auto dot_products(Matrix<T, Depth, Width, false> matrix,
-                                           std::size_t output, X x, std::size_t row) {
+template <std::size_t Count, std::size_t Lanes, class M, View X>
+TYPENET_INLINE constexpr auto dot_products(M matrix, std::size_t output, X x, std::size_t row) {
   using P = typename X::Pack;
   constexpr Size<P::lanes> lanes;
-  Tile<P, Count, 1, ways_for(Count, Width / lanes)> tile{
+  Tile<P, Count, 1, ways_for(Count, M::width / lanes)> tile{
       [](std::size_t, std::size_t) { return P{0}; }};
-  matrix.for_each_panel([&]<std::size_t Columns>(T* panel, std::size_t first, Size<Columns>,
-                                                 auto stride) {
-    constexpr std::size_t whole = Columns / P::lanes;
-    const Grid weights{panel + output * stride, stride, lanes};
-    const Grid inputs{x.address(row, first), lanes, Size<0>{}};
+  matrix.for_each_panel([&]<class Panel>(Panel panel) {
+    constexpr std::size_t whole = Panel::columns / P::lanes;
+    const auto weights = panel.template grid<P::lanes>(output, 0);
+    const Grid inputs{x.address(row, panel.first), lanes, Size<0>{}};
     tile.add(dot_term(weights, inputs, Size<whole>{}));
-    if constexpr (Columns % P::lanes != 0) {
-      const auto last = select(P::first(Columns % P::lanes), P::load(inputs(whole, 0)), 0).array();
-      tile.add(dot_term(Grid{weights(0, whole), stride, lanes}, Grid{last.data(), lanes, lanes},
-                        Size<1>{}));
+    if constexpr (constexpr std::size_t rest = Panel::columns % P::lanes; rest != 0) {
+      const auto last = select(P::first(rest), P::load(inputs(whole, 0)), 0).array();
+      tile.add(dot_term(weights.from(0, whole), Grid{last.data(), lanes, lanes}, Size<1>{}));
     }
   });
   P sums[Count];
@@ -144,13 +137,12 @@ TYPENET_INLINE constexpr auto dot_products(Matrix<T, Depth, Width, false> matrix
 }
 
 /// Lanes across features, with the matrix's lanes along the inputs: each output is a dot product.
-template <View Y, class T, std::size_t Depth, std::size_t Width, View X>
-  requires(!Y::Layout::across_rows)
-TYPENET_INLINE constexpr void multiply_rows(Y y, Matrix<T, Depth, Width, false> matrix, X x,
-                                            auto bias) {
+template <View Y, class M, View X>
+  requires(!Y::Layout::across_rows && !M::expands)
+TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
   using P = typename Y::Pack;
   constexpr std::size_t narrower = X::Pack::lanes;
-  for_each_run<Depth, P::lanes>([&]<std::size_t Count>(std::size_t output, Size<Count>) {
+  for_each_run<M::depth, P::lanes>([&]<std::size_t Count>(std::size_t output, Size<Count>) {
     for (std::size_t row = 0; row < y.count; ++row) {
       const typename Y::Cell at{row, output};
       if constexpr (P::lanes <= narrower) {

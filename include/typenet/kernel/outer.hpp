@@ -20,10 +20,10 @@ TYPENET_INLINE void add_to_panel(auto panel, bool add, Deep deep, std::size_t fi
   constexpr std::size_t strip = Deep::Layout::strip;
   for_each_run<detail::divide_up(Columns, P::lanes), widest_tile>(
       [&]<std::size_t Width>(std::size_t pack, Size<Width>) {
-        const Grid b{wide(0, pack), wide.down, wide.across};
+        const auto b = wide.from(0, pack);
         for_each_run<Deep::features, tile_height(Deep::features, Width)>(
             [&]<std::size_t Height>(std::size_t d, Size<Height>) {
-              const Grid out{panel(d, pack), panel.down, panel.across};
+              const auto out = panel.from(d, pack);
               if constexpr (Deep::Layout::across_rows) {
                 const Grid a{deep.address(first, d), Size<strip>{}, Size<1>{}};
                 store_tile<P, Height, Width>(
@@ -81,8 +81,9 @@ TYPENET_INLINE void add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
   using P = typename Row::Pack;
   constexpr Size<P::lanes> lanes;
   matrix.for_each_panel([&]<std::size_t Columns, std::size_t Stride>(
-                            T* data, std::size_t first, Size<Columns>, Size<Stride> stride) {
-    const Grid panel{data, stride, lanes};
+                            Panel<T, Columns, Stride, false> part) {
+    const auto [data, first] = part;
+    const auto panel = part.template grid<P::lanes>(Size<0>{}, 0);
     if constexpr (!Layout::across_rows) {
       add_to_panel<P, Columns>(panel, add, deep, 0,
                                Grid{wide.address(0, first), Wide::stride, lanes}, wide.count);

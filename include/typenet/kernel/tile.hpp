@@ -3,29 +3,13 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <numeric>
 
 #include <typenet/core/sizes.hpp>
+#include <typenet/kernel/grid.hpp>
 #include <typenet/simd/pack.hpp>
 
 namespace typenet::inline TYPENET_TARGET::kernel {
-
-using detail::Size;
-
-/// Element (i, j) of a grid is at i * down + j * across. A stride is a `Size`, or a `std::size_t`
-/// where that lets layers of different sizes share a tile's code.
-template <class T, class Down, class Across>
-struct Grid {
-  T* data;
-  [[no_unique_address]] Down down;
-  [[no_unique_address]] Across across;
-
-  TYPENET_INLINE constexpr T* operator()(std::size_t i, std::size_t j) const {
-    return data + i * down + j * across;
-  }
-};
-
-template <class T, class Down, class Across>
-Grid(T*, Down, Across) -> Grid<T, Down, Across>;
 
 /// The sum over k < depth of a(i, k) * b(k, j). The elements of `b` are packs. Those of `a` are
 /// numbers, for all lanes; or with `Dot` packs too.
@@ -81,30 +65,32 @@ class Tile {
 
   template <class A, class B, std::size_t Depth, bool Dot>
   TYPENET_INLINE constexpr void add(Term<A, B, Size<Depth>, Dot> term) {
-    constexpr std::size_t unrolled =
-        Depth * size <= (Height == 1 ? 256 : 64) ? std::max<std::size_t>(Depth, 1) : Ways;
-    detail::for_each_run<Depth, unrolled>([&]<std::size_t Length>(std::size_t first, Size<Length>) {
-      TYPENET_UNROLL
-      for (std::size_t k = 0; k < Length; ++k) {
-        add(term, first + k, k % Ways);
-      }
-    });
+    constexpr bool short_enough = Depth > 0 && Depth * size <= (Height == 1 ? 256 : 64);
+    detail::for_each_run<Depth, (short_enough ? Depth : step<A, B>)>(
+        [&]<std::size_t Length>(std::size_t first, Size<Length>) {
+          TYPENET_UNROLL
+          for (std::size_t k = 0; k < Length; ++k) {
+            add<Dot>(term.a.from(0, first), term.b.from(first, 0), k);
+          }
+        });
   }
 
   template <class A, class B, bool Dot>
   TYPENET_INLINE constexpr void add(Term<A, B, std::size_t, Dot> term) {
-    std::size_t k = 0;
+    constexpr std::size_t length = step<A, B>;
     TYPENET_UNROLL_BY(1)
-    for (; k + Ways <= term.depth; k += Ways) {
+    for (std::size_t runs = term.depth / length; runs > 0; --runs) {
       TYPENET_UNROLL
-      for (std::size_t way = 0; way < Ways; ++way) {
-        add(term, k + way, way);
+      for (std::size_t k = 0; k < length; ++k) {
+        add<Dot>(term.a, term.b, k);
       }
+      term.a = term.a.from(0, length);
+      term.b = term.b.from(length, 0);
     }
-    if constexpr (Ways > 1) {
-      TYPENET_UNROLL_BY(1)
-      for (; k < term.depth; ++k) {
-        add(term, k, 0);
+    TYPENET_UNROLL
+    for (std::size_t k = 1; k < length; ++k) {
+      if (k <= term.depth % length) {
+        add<Dot>(term.a, term.b, k - 1);
       }
     }
   }
@@ -125,20 +111,23 @@ class Tile {
  private:
   static constexpr std::size_t size = Height * Width;
 
-  template <class A, class B, class Depth, bool Dot>
-  TYPENET_INLINE constexpr void add(const Term<A, B, Depth, Dot>& term, std::size_t k,
-                                    std::size_t way) {
+  /// The depth that one turn of a loop takes.
+  template <class A, class B>
+  static constexpr std::size_t step = std::lcm(Ways, A::unit* B::unit);
+
+  template <bool Dot>
+  TYPENET_INLINE constexpr void add(const auto& a, const auto& b, std::size_t k) {
     P row[Width];
     TYPENET_UNROLL
     for (std::size_t j = 0; j < Width; ++j) {
-      row[j] = P::load(term.b(k, j));
+      row[j] = b.template get<P, false>(k, j);
     }
     TYPENET_UNROLL
     for (std::size_t i = 0; i < Height; ++i) {
-      const P factor = Dot ? P::load(term.a(i, k)) : P{*term.a(i, k)};
+      const P factor = a.template get<P, !Dot>(i, k);
       TYPENET_UNROLL
       for (std::size_t j = 0; j < Width; ++j) {
-        P& sum = sums_[way * size + i * Width + j];
+        P& sum = sums_[k % Ways * size + i * Width + j];
         sum = fma(factor, row[j], sum);
       }
     }

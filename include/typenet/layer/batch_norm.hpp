@@ -36,7 +36,7 @@ struct BatchNorm : protocol::Layer {
           x, centre, offset, gain.view(), tensor<"bias">(context));
     };
     if constexpr (Context::training) {
-      kernel::Moments batch{x};
+      kernel::Moments batch{x, context.team};
       normalise(batch.centre.view(), batch.offset.view(), batch.variance.view());
     } else {
       normalise(tensor<"running_mean">(context), kernel::Constant<0>{},
@@ -48,36 +48,39 @@ struct BatchNorm : protocol::Layer {
   TYPENET_INLINE static void backward(Context context, X x, auto dy, auto dx) {
     kernel::LocalVector<X> gain;
     if constexpr (Context::training) {
-      kernel::Moments batch{x};
+      kernel::Moments batch{x, context.team};
       const auto centre = batch.centre.view();
       const auto offset = batch.offset.view();
       const auto variance = batch.variance.view();
-      const auto rows = static_cast<double>(x.count);
-      map(gradient<"running_mean">(context), kernel::sum, centre, offset);
-      map(
-          gradient<"running_var">(context), [=](auto v) { return v * (rows / (rows - 1)); },
-          variance);
+      // A team sums its gradients, so only the member with the first row reports these.
+      if (x.count > 0 && (context.team == nullptr || context.team->first_row == 0)) {
+        const auto rows = static_cast<double>(batch.rows.count);
+        map(gradient<"running_mean">(context), kernel::sum, centre, offset);
+        map(
+            gradient<"running_var">(context), [=](auto v) { return v * (rows / (rows - 1)); },
+            variance);
+      }
 
-      // The batch comes in one piece, so these two sums are all that the gradients will hold.
-      const auto d_weight = gradient<"weight">(context);
-      const auto d_bias = gradient<"bias">(context);
-      add_rows(d_bias, kernel::same, dy);
+      kernel::LocalVector<X> mean;   // Of dy.
+      kernel::LocalVector<X> along;  // The slope of dy along x.
+      add_rows(mean.view(), kernel::same, dy);
       add_rows(
-          d_weight, [](auto g, auto a, auto c, auto o) { return g * kernel::deviation(a, c, o); },
-          dy, x, centre, offset);
-      map(d_weight, over_spread, d_weight, variance);
+          along.view(),
+          [](auto g, auto a, auto c, auto o) { return g * kernel::deviation(a, c, o); }, dy, x,
+          centre, offset);
+      map(gradient<"bias">(context), kernel::same, mean.view());
+      map(gradient<"weight">(context), over_spread, along.view(), variance);
+      batch.rows.average(mean.view());
+      batch.rows.average(along.view());
+      map(along.view(), [](auto a, auto v) { return a / (v + Eps.value); }, along.view(), variance);
 
       map(gain.view(), over_spread, tensor<"weight">(context), variance);
-      const auto along = variance;  // The variance is not needed after this.
-      map(
-          along, [=](auto d, auto v) { return over_spread(d, v) * (1 / rows); }, d_weight,
-          variance);
       map(
           dx,
-          [share = 1 / rows](auto g, auto a, auto c, auto o, auto total, auto slope, auto factor) {
-            return (g - total * share - kernel::deviation(a, c, o) * slope) * factor;
+          [](auto g, auto a, auto c, auto o, auto m, auto slope, auto factor) {
+            return (g - m - kernel::deviation(a, c, o) * slope) * factor;
           },
-          dy, x, centre, offset, d_bias, along, gain.view());
+          dy, x, centre, offset, mean.view(), along.view(), gain.view());
     } else {
       map(gain.view(), over_spread, tensor<"weight">(context), tensor<"running_var">(context));
       map(dx, kernel::product, dy, gain.view());

@@ -107,9 +107,9 @@ class Chain {
   template <std::size_t I>
   using At = std::tuple_element_t<I, std::tuple<Stages...>>;
 
-  template <bool Keeps>
+  template <bool Keeps, bool Halved = false>
   static constexpr Plan<length> plan{
-      {{{extent_of(Stages::Code::tensors),
+      {{{extent_of(Stages::Code::tensors, Halved),
          Stages::Code::scratch + Stages::Code::blocks* footprint(Stages::inputs),
          Stages::Code::tape + Stages::Code::blocks* footprint(Stages::inputs),
          footprint(Stages::outputs), Stages::activated, Stages::needs_input}...}},
@@ -119,6 +119,7 @@ class Chain {
   using LastCode = typename At<length - 1>::Code;
   static constexpr std::size_t inputs = At<0>::inputs;
   static constexpr std::size_t outputs = At<length - 1>::outputs;
+  static constexpr std::size_t tensor_count = (Stages::Code::tensors.size() + ...);
   static constexpr std::size_t extent = (extent_of(Stages::Code::tensors) + ...);
   static constexpr std::size_t scratch = plan<false>.size;
   static constexpr std::size_t tape = plan<true>.size;
@@ -161,7 +162,7 @@ class Chain {
   template <std::size_t I, class Pass>
   TYPENET_INLINE static constexpr protocol::Context<Pass, typename At<I>::Code> context(
       const Pass& pass) {
-    constexpr Rooms rooms = plan<Pass::keeps>.rooms[I];
+    constexpr Rooms rooms = plan<Pass::keeps, Pass::halved>.rooms[I];
     return {pass.part(I, rooms.tensors, rooms.own)};
   }
 

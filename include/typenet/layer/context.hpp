@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include <typenet/core/diagnostics.hpp>
+#include <typenet/core/team.hpp>
 #include <typenet/kernel/block.hpp>
 #include <typenet/layer/tensor.hpp>
 
@@ -31,10 +32,12 @@ constexpr std::size_t footprint(std::size_t features) {
 }
 
 /// One trip of some rows through a network, or through part of one.
-template <class L, Mode M, class Observer = Unobserved>
+template <class L, Mode M, class Observer = Unobserved, bool Halved = false>
 struct Pass {
   using Layout = L;
   using Scalar = typename L::Scalar;
+  /// Whether the matrices have 16 bits.
+  static constexpr bool halved = Halved;
   static constexpr bool training = M == Mode::training;
   /// Whether `backward` follows.
   static constexpr bool keeps = M != Mode::inference;
@@ -43,8 +46,9 @@ struct Pass {
   Scalar* workspace;
   std::size_t capacity;  ///< The rows that the workspace has room for.
   Scalar* gradients = nullptr;
-  std::uint64_t key = 0;      ///< For random numbers: differs by seed, step and layer.
-  std::size_t first_row = 0;  ///< Within the batch.
+  std::uint64_t key = 0;               ///< For random numbers: differs by seed, step and layer.
+  std::size_t first_row = 0;           ///< Among this thread's or process's rows.
+  const Team<Scalar>* team = nullptr;  ///< Set where others have the rest of the batch.
   [[no_unique_address]] Observer observer{};
 
   /// The pass of inner part number `index`, whose tensors and workspace begin that far in.
@@ -71,7 +75,7 @@ struct Pass {
 /// A pass that has reached the layer `Code`.
 template <class P, class Code>
 struct Context : P {
-  static constexpr auto tensors = detail::laid_out(Code::tensors);
+  static constexpr auto tensors = detail::laid_out(Code::tensors, P::halved);
 
   [[nodiscard]] TYPENET_INLINE constexpr P pass() const { return *this; }
 };
@@ -82,13 +86,14 @@ TYPENET_INLINE constexpr auto view_of(T* values) {
   if constexpr (index == Context::tensors.size()) {
     static_assert(sizeof(error::UnknownTensor<error::Called<Name>>) > 0);
   } else {
-    constexpr std::size_t offset = Context::tensors[index].offset;
-    constexpr kernel::Panels panels = Context::tensors[index].panels();
-    if constexpr (Context::tensors[index].rank == 2) {
-      return kernel::Matrix<T, panels.depth, panels.width, Context::tensors[index].along_rows()>{
-          values + offset};
+    constexpr Tensor tensor = Context::tensors[index];
+    constexpr std::size_t offset = tensor.offset;
+    constexpr bool expands = tensor.along_rows();
+    if constexpr (tensor.rank == 2) {
+      return kernel::Matrix<T, expands ? tensor.columns : tensor.rows, tensor.panels().width,
+                            expands, tensor.halved>{values + offset};
     } else {
-      return kernel::Vector<T, panels.width, Context::Layout::lanes>{values + offset};
+      return kernel::Vector<T, tensor.columns, Context::Layout::lanes>{values + offset};
     }
   }
 }

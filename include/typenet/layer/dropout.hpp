@@ -34,7 +34,9 @@ struct Dropout : protocol::Layer {
   TYPENET_INLINE static constexpr void forward(Context context, auto x, auto y) {
     if constexpr (Context::training) {
       constexpr double gain = Probability.value < 1 ? 1 / (1 - Probability.value) : 0;
-      const detail::Noise noise{detail::Random{context.key, 0}.next(), context.first_row};
+      const detail::Noise noise{
+          detail::Random{context.key, 0}.next(),
+          context.first_row + (context.team != nullptr ? context.team->first_row : 0)};
       map(
           y, [](auto a, auto u) { return a * select(u < Probability.value, 0, decltype(u){gain}); },
           x, noise);

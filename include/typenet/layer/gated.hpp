@@ -38,7 +38,8 @@ struct Gated : protocol::Layer {
 
     template <class Context>
     TYPENET_INLINE static constexpr auto right(const Context& context) {
-      return context.part(1, Left::extent, Context::keeps ? head + LeftChain::tape : wide);
+      constexpr std::size_t before = detail::extent_of(Left::tensors, Context::halved);
+      return context.part(1, before, Context::keeps ? head + LeftChain::tape : wide);
     }
 
     TYPENET_INLINE static constexpr auto block(const auto& context, std::size_t index,

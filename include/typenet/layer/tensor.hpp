@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -32,6 +33,7 @@ struct Tensor {
   double momentum = 0;
   std::size_t mark = 0;    ///< From `offset` to a scaling layer's mark.
   std::size_t offset = 0;  ///< Set when the table is made.
+  bool halved = false;     ///< Whether two rows of its panels share their floats.
 
   [[nodiscard]] constexpr std::size_t size() const { return rows * columns; }
 
@@ -40,20 +42,49 @@ struct Tensor {
   }
 
   [[nodiscard]] constexpr kernel::Panels panels() const {
-    return along_rows() ? kernel::Panels{columns, rows} : kernel::Panels{rows, columns};
+    return {detail::divide_up(along_rows() ? columns : rows, halved ? 2 : 1),
+            along_rows() ? rows : columns};
   }
 
   [[nodiscard]] constexpr std::size_t position(std::size_t row, std::size_t column) const {
     return offset +
-           (along_rows() ? panels().position(column, row) : panels().position(row, column));
+           panels().position(depth(row, column) >> (halved ? 1 : 0), along_rows() ? row : column);
+  }
+
+  /// This tensor as a `BFloat16` model holds it.
+  [[nodiscard]] constexpr Tensor in_halves() const {
+    Tensor tensor = *this;
+    if (rank == 2) {
+      tensor.halved = true;
+      tensor.extent = detail::round_up(tensor.panels().extent(), detail::line);
+    }
+    return tensor;
   }
 
   /// Value `i` in row-major order, from a network's array.
   template <class T>
   [[nodiscard]] constexpr double read(const T* values, std::size_t i) const {
     const T* const at = values + position(i / columns, i % columns);
+    if constexpr (std::same_as<T, float>) {
+      if (halved) {
+        return static_cast<double>(
+            detail::half_of(simd::Pack<T, 1>{*at}, depth(i / columns, i % columns) % 2).value);
+      }
+    }
     const auto value = static_cast<double>(at[0]);
     return role == Role::counter ? value + static_cast<double>(at[1]) * carry : value;
+  }
+
+  /// Puts a value from row `d` of the panels in its place.
+  template <class T>
+  constexpr void store(T& place, std::size_t d, auto value) const {
+    if constexpr (std::same_as<T, float>) {
+      if (halved) {
+        place = detail::with_half(place, d % 2, static_cast<double>(value));
+        return;
+      }
+    }
+    place = static_cast<T>(value);
   }
 
   /// Sets each value to `source(i)`, called in row-major order, and marks a scaling layer as set.
@@ -69,7 +100,8 @@ struct Tensor {
     const Tensor self = *this;  // A copy, which the stores below cannot change.
     for (std::size_t row = 0; row < self.rows; ++row) {
       for (std::size_t column = 0; column < self.columns; ++column) {
-        values[self.position(row, column)] = static_cast<T>(source(row * self.columns + column));
+        self.store(values[self.position(row, column)], self.depth(row, column),
+                   source(row * self.columns + column));
       }
     }
     if (role == Role::scaling) {
@@ -83,6 +115,10 @@ struct Tensor {
   }
 
  private:
+  [[nodiscard]] constexpr std::size_t depth(std::size_t row, std::size_t column) const {
+    return along_rows() ? column : row;
+  }
+
   // A counter is two digits, since one float stops counting here.
   static constexpr std::int64_t carry = 1 << 24;
 };
@@ -148,11 +184,13 @@ constexpr std::array<protocol::Tensor, N> under(const Name& prefix,
   return tensors;
 }
 
-/// Lays tensors end to end.
+/// Lays tensors end to end; if `halved`, as a `BFloat16` model does.
 template <std::size_t N>
-constexpr std::array<protocol::Tensor, N> laid_out(std::array<protocol::Tensor, N> tensors) {
+constexpr std::array<protocol::Tensor, N> laid_out(std::array<protocol::Tensor, N> tensors,
+                                                   bool halved = false) {
   std::size_t offset = 0;
   for (protocol::Tensor& tensor : tensors) {
+    tensor = halved ? tensor.in_halves() : tensor;
     tensor.offset = offset;
     offset += tensor.extent;
   }
@@ -168,8 +206,10 @@ constexpr std::size_t total(const auto& tensors, auto measure) {
   return sum;
 }
 
-constexpr std::size_t extent_of(const auto& tensors) {
-  return total(tensors, [](const protocol::Tensor& tensor) { return tensor.extent; });
+constexpr std::size_t extent_of(const auto& tensors, bool halved = false) {
+  return total(tensors, [halved](const protocol::Tensor& tensor) {
+    return (halved ? tensor.in_halves() : tensor).extent;
+  });
 }
 
 constexpr std::size_t values_with(protocol::Role role, const auto& tensors) {

@@ -114,7 +114,7 @@ void calibrate_inputs(T* values, RowView<const T, G::inputs> inputs, Refit refit
   });
   if constexpr (nodes > 0) {
     using Front = typename G::template Front<nodes>;
-    for (std::size_t i = 0; i < G::tensors.size() && G::tensors[i].offset < Front::extent; ++i) {
+    for (std::size_t i = 0; i < Front::tensor_count; ++i) {
       const protocol::Tensor& tensor = G::tensors[i];
       if (tensor.role == protocol::Role::scaling) {
         Survey survey;

@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include <typenet/core/buffer.hpp>
+#include <typenet/core/threads.hpp>
 #include <typenet/kernel/map.hpp>
 #include <typenet/model/layout.hpp>
 #include <typenet/model/program.hpp>
@@ -21,7 +22,7 @@ class Inference {
   using Run = Program<Chain>;
   using Choice = Layouts<G, T, Run::scratch, stack_budget / sizeof(T)>;
   template <class Layout, class Observer = protocol::Unobserved>
-  using Pass = protocol::Pass<Layout, protocol::Mode::inference, Observer>;
+  using Pass = protocol::Pass<Layout, protocol::Mode::inference, Observer, G::halved>;
 
  public:
   using Inputs = RowView<const T, Chain::inputs>;
@@ -40,7 +41,14 @@ class Inference {
     one(weights, {input}, {output});
   }
 
-  static void many(const T* weights, Inputs inputs, Outputs outputs) {
+  static void many(const T* weights, Inputs inputs, Outputs outputs, std::size_t threads) {
+    in_parallel(Choice::threads(threads, inputs.count, 1), [&](Member member) {
+      const auto [first, count] = member.slice(inputs.count, Choice::Many::group);
+      many(weights, inputs.part(first, count), outputs.part(first, count));
+    });
+  }
+
+  TYPENET_NOINLINE static void many(const T* weights, Inputs inputs, Outputs outputs) {
     const std::size_t left = inputs.count % Choice::Many::group;
     const std::size_t together =
         inputs.count == 1 ? 0 : inputs.count - (left <= Choice::few ? left : 0);
@@ -72,8 +80,9 @@ class Inference {
   TYPENET_NOINLINE static void jacobian(const T* weights, const T* input,
                                         RowView<T, Chain::inputs> jacobian) {
     alignas(cache_line) T workspace[Run::tape + protocol::footprint(Chain::inputs)];
-    const protocol::Pass<typename Choice::OneRow, protocol::Mode::jacobian> pass{weights, workspace,
-                                                                                 1};
+    const protocol::Pass<typename Choice::OneRow, protocol::Mode::jacobian, protocol::Unobserved,
+                         G::halved>
+        pass{weights, workspace, 1};
     const auto x = Run::input(pass, Inputs{input, 1});
     const auto dx = pass.template block<Chain::inputs>(Run::tape, 1);
     const auto dy = Run::forward(pass, x);

@@ -55,6 +55,15 @@ struct Layouts {
   static constexpr std::size_t few =
       across_rows ? std::min(Rows::group * costs.across_rows / costs.alone, Rows::group / 2) : 0;
 
+  /// Of `most` threads, those that gain on `passes` passes over so many rows: each needs enough
+  /// work to pay for waking it, and enough rows to pay for fetching the weights.
+  static constexpr std::size_t threads(std::size_t most, std::size_t rows, std::size_t passes) {
+    constexpr std::size_t least_operations = 32'768;
+    const std::size_t least_rows =
+        std::max<std::size_t>(least_operations * lanes / costs.across_rows / passes, 32);
+    return std::clamp<std::size_t>(rows / least_rows, 1, most);
+  }
+
   /// The rows to take at a time: at least `least`, and more while they stay in the first cache.
   static constexpr std::size_t chunk(std::size_t least) {
     constexpr std::size_t unit = across_rows ? Rows::group : Features::height;

@@ -13,20 +13,41 @@
 #include <typenet/model/calibrate.hpp>
 #include <typenet/model/inference.hpp>
 #include <typenet/model/initialize.hpp>
-#include <typenet/model/lerp.hpp>
+#include <typenet/model/mix.hpp>
 #include <typenet/model/storage.hpp>
 #include <typenet/model/tensor_view.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
 namespace detail {
 
+/// The chain that `classify` runs.
+template <class G>
+using Scores =
+    std::conditional_t<AnySoftmax<typename G::Last>, typename G::BeforeLast, typename G::Whole>;
+
+/// Where a model's numbers lie, and what runs on them. `ConstantModel` has homes of its own.
+struct Owned {
+  template <class T, std::size_t N, bool Static>
+  using Storage =
+      std::conditional_t<Static || N * sizeof(T) <= small_model_bytes, InPlace<T, N>, OnHeap<T, N>>;
+  template <class G, class Chain, class T>
+  using Engine = Inference<G, Chain, T>;
+};
+
+template <class T>
+concept Storable = simd::Real<T> || std::same_as<T, BFloat16>;
+
 /// The members of `Model` and, with `Static`, of `StaticModel`.
-template <class Network, simd::Real T, bool Static>
+template <class Network, Storable Stored, bool Static, class Home = Owned>
 class BasicModel {
+  using T = std::conditional_t<simd::Real<Stored>, Stored, float>;
+
  public:
+  using Basic = BasicModel;
   using Net = Network;
-  using Scalar = T;
-  using Graph = GraphOf<Net>;
+  using Number = Stored;
+  using Scalar = T;  ///< Of rows and results.
+  using Graph = std::conditional_t<simd::Real<Stored>, GraphOf<Net>, Halved<GraphOf<Net>>>;
 
   static constexpr std::size_t inputs = Graph::inputs;
   static constexpr std::size_t outputs = Graph::outputs;
@@ -36,10 +57,9 @@ class BasicModel {
   constexpr BasicModel() : BasicModel{Seed{}} {}
   constexpr explicit BasicModel(Seed seed) { start<T>(tensors, storage_.data(), seed); }
 
-  template <class U, bool OtherStatic>
-  constexpr explicit BasicModel(const BasicModel<Net, U, OtherStatic>& other) {
-    std::transform(other.packed().begin(), other.packed().end(), storage_.data(),
-                   [](U value) { return static_cast<T>(value); });
+  template <class U, bool OtherStatic, class OtherHome>
+  constexpr explicit BasicModel(const BasicModel<Net, U, OtherStatic, OtherHome>& other) {
+    convert(other.tensors, other.packed().data(), tensors, storage_.data());
   }
 
   /// Sets every `Linear` anew.
@@ -59,13 +79,13 @@ class BasicModel {
   }
 
   template <class Inputs, class Outputs>
-  void predict(const Inputs& input_rows, Outputs&& output_rows) const {
+  void predict(const Inputs& input_rows, Outputs&& output_rows, Threads threads = {}) const {
     if constexpr (Sound<Net>) {
       const auto from = as_rows<const T, inputs, error::InputWidth>(input_rows, "inputs");
       const auto to = as_rows<T, outputs, error::OutputWidth>(output_rows, "outputs");
       same_row_count<Inputs, inputs, Outputs, outputs>();
       expect_apart(from, to, "outputs");
-      Inference<Graph, typename Graph::Whole, T>::many(storage_.data(), from, to);
+      Engine<typename Graph::Whole>::many(storage_.data(), from, to, checked(threads));
     }
   }
 
@@ -102,7 +122,7 @@ class BasicModel {
       }
       std::array<T, inputs> point;  // A copy, so that `out` may overlap the row.
       std::copy_n(one_row<true, T, inputs>(row), inputs, point.data());
-      Inference<Graph, typename Graph::Whole, T>::jacobian(storage_.data(), point.data(), to);
+      Engine<typename Graph::Whole>::jacobian(storage_.data(), point.data(), to);
     }
   }
   template <std::size_t N, class Out>
@@ -113,24 +133,24 @@ class BasicModel {
   template <Literal Name>
   [[nodiscard]] constexpr auto get() const {
     static_assert(sizeof(typename Lookup<Net, Name>::Check) > 0);
-    return view_tensor<Net, Name>(storage_.data());
+    return view_tensor<Net, Graph, Name>(storage_.data());
   }
 
   /// From a range of numbers, or of rows of them, or a braced list; in row-major order.
   template <Literal Name, class Values>
   constexpr void set(const Values& values) {
     static_assert(sizeof(typename Lookup<Net, Name>::Check) > 0);
-    assign_tensor<Net, Name>(storage_.data(), values);
+    assign_tensor<Net, Graph, Name>(storage_.data(), values);
   }
   template <Literal Name, std::size_t N>
   constexpr void set(const T (&values)[N]) {
     static_assert(sizeof(typename Lookup<Net, Name>::Check) > 0);
-    assign_tensor<Net, Name>(storage_.data(), values);
+    assign_tensor<Net, Graph, Name>(storage_.data(), values);
   }
 
   /// Moves every tensor the share `tau` of the way to `other`'s.
-  template <bool OtherStatic>
-  void lerp(const BasicModel<Net, T, OtherStatic>& other, double tau) {
+  template <bool OtherStatic, class OtherHome>
+  void lerp(const BasicModel<Net, Stored, OtherStatic, OtherHome>& other, double tau) {
     detail::lerp<T>(tensors, storage_.data(), other.packed().data(), tau);
   }
 
@@ -165,12 +185,19 @@ class BasicModel {
     return std::span<const T, Graph::extent>{storage_.data(), Graph::extent};
   }
 
+ protected:
+  /// For a home that already holds the numbers.
+  constexpr explicit BasicModel(Home /*home*/) {}
+
  private:
+  template <class Chain>
+  using Engine = typename Home::template Engine<Graph, Chain, T>;
+
   template <class Chain>
   TYPENET_INLINE constexpr std::array<T, outputs> run(const T* row) const {
     std::array<T, outputs> result{};
     if constexpr (Sound<Net>) {
-      using Run = Inference<Graph, Chain, T>;
+      using Run = Engine<Chain>;
       if constexpr (Static) {
         if (std::is_constant_evaluated()) {
           Run::template one<1>(storage_.data(), {row}, {result.data()});
@@ -190,9 +217,7 @@ class BasicModel {
     using Last = typename Graph::Last;
     static_assert(outputs > 1 || Computes<Last, Sigmoid> || Computes<Last, Step> || !Sound<Net>,
                   "to classify with one output, the network must end in Sigmoid or Step");
-    const auto scores = run<
-        std::conditional_t<AnySoftmax<Last>, typename Graph::BeforeLast, typename Graph::Whole>>(
-        row);
+    const auto scores = run<Scores<Graph>>(row);
     if constexpr (outputs == 1) {
       return scores[0] >= T{0.5} ? 1 : 0;
     }
@@ -200,9 +225,7 @@ class BasicModel {
                                     scores.begin());
   }
 
-  std::conditional_t<Static || Graph::extent * sizeof(T) <= small_model_bytes,
-                     InPlace<T, Graph::extent>, OnHeap<T, Graph::extent>>
-      storage_;
+  typename Home::template Storage<T, Graph::extent, Static> storage_;
 };
 
 }  // namespace detail
@@ -226,8 +249,6 @@ class StaticModel : public detail::BasicModel<Net, T, true> {
 };
 
 template <class M>
-concept AnyModel =
-    std::derived_from<M, detail::BasicModel<typename M::Net, typename M::Scalar, false>> ||
-    std::derived_from<M, detail::BasicModel<typename M::Net, typename M::Scalar, true>>;
+concept AnyModel = std::derived_from<M, typename M::Basic>;
 
 }  // namespace typenet::inline TYPENET_TARGET

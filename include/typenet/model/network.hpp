@@ -13,6 +13,14 @@ namespace typenet::inline TYPENET_TARGET::detail {
 template <class Net>
 using GraphOf = Graph<Net, protocol::Shape<std::max<std::size_t>(Stated<Net>::takes, 1)>>;
 
+/// A graph whose matrices have 16 bits.
+template <class G>
+struct Halved : G {
+  static constexpr bool halved = true;
+  static constexpr auto tensors = laid_out(G::tensors, true);
+  static constexpr std::size_t extent = extent_of(tensors);
+};
+
 /// The index of the first tensor whose name an earlier one has, or else the table's size.
 constexpr std::size_t first_duplicate(const auto& tensors) {
   std::size_t i = 0;

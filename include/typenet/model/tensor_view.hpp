@@ -65,24 +65,23 @@ class TensorView {
 
 namespace detail {
 
-template <class Net, Literal Name, class T>
+template <class Net, class G, Literal Name, class T>
 constexpr auto view_tensor(const T* values) {
   if constexpr (Lookup<Net, Name>::found) {
     constexpr std::size_t index = Lookup<Net, Name>::index;
-    constexpr bool counts = GraphOf<Net>::tensors[index].role == protocol::Role::counter;
-    return TensorView<T, std::conditional_t<counts, std::int64_t, T>>{GraphOf<Net>::tensors[index],
-                                                                      values};
+    constexpr bool counts = G::tensors[index].role == protocol::Role::counter;
+    return TensorView<T, std::conditional_t<counts, std::int64_t, T>>{G::tensors[index], values};
   } else {
     return TensorView<T>{};
   }
 }
 
-template <class Net, Literal Name, class T, class Source>
+template <class Net, class G, Literal Name, class T, class Source>
 constexpr void assign_tensor(T* values, const Source& source) {
   if constexpr (Lookup<Net, Name>::found) {
-    const protocol::Tensor& tensor = GraphOf<Net>::tensors[Lookup<Net, Name>::index];
-    constexpr std::size_t size = GraphOf<Net>::tensors[Lookup<Net, Name>::index].size();
-    constexpr std::size_t columns = GraphOf<Net>::tensors[Lookup<Net, Name>::index].columns;
+    const protocol::Tensor& tensor = G::tensors[Lookup<Net, Name>::index];
+    constexpr std::size_t size = G::tensors[Lookup<Net, Name>::index].size();
+    constexpr std::size_t columns = G::tensors[Lookup<Net, Name>::index].columns;
     constexpr std::size_t width = RowTraits<const Source>::width;
     constexpr std::size_t shown = RowTraits<const Source>::values;
     if constexpr (width != 0 && width != columns) {

@@ -1,13 +1,17 @@
 // Rows to train on, with their targets and weights, checked and in one form.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <type_traits>
 
+#include <typenet/core/buffer.hpp>
 #include <typenet/core/rows.hpp>
+#include <typenet/core/sizes.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
@@ -25,13 +29,6 @@ class Labels {
 
   [[nodiscard]] bool present() const { return size_ > 0; }
   [[nodiscard]] std::size_t count() const { return count_; }
-
-  [[nodiscard]] Labels part(std::size_t first, std::size_t count) const {
-    Labels labels = *this;
-    labels.data_ += first * size_;
-    labels.count_ = count;
-    return labels;
-  }
 
   TYPENET_INLINE std::int64_t operator[](std::size_t i) const {
     switch (size_) {
@@ -108,9 +105,16 @@ class Weights {
   bool wide_ = false;
 };
 
-/// At least one row of inputs, each with a row of targets or, if the loss takes them, a label.
+struct MayBeEmpty {};
+
+/// Rows of inputs, each with a row of targets or, if the loss takes them, a label.
 template <class T, std::size_t Inputs, std::size_t Outputs, bool TakesLabels>
-struct Batch {
+class Batch {
+ public:
+  /// How far past its end an order must be readable.
+  static constexpr std::size_t look_ahead = 32;
+
+  // All the rows, of which `part` and `in_order` choose some.
   RowView<const T, Inputs> inputs;
   RowView<const T, Outputs> targets;
   Labels labels;
@@ -120,7 +124,8 @@ struct Batch {
   Batch() = default;
 
   template <class X, class Y>
-  Batch(const X& x, const Y& y, const Weights<T, Outputs>& w = {}) {
+  Batch(const X& x, const Y& y, const Weights<T, Outputs>& w = {},
+        std::optional<MayBeEmpty> empty = {}) {
     // The widths are checked here, and not left to `as_rows`, to make the error a level shorter.
     static_assert(sizeof(WidthCheck<const X, Inputs, error::InputWidth>) > 0);
     inputs = as_rows<const T, Inputs, error::InputWidth>(x, "inputs");
@@ -136,27 +141,67 @@ struct Batch {
       targets = as_rows<const T, Outputs, error::TargetWidth>(y, "targets");
       expect_rows(inputs.count, targets.count, "targets");
     }
-    expect_some(inputs.count);
+    if (!empty) {
+      expect_some(inputs.count);
+    }
+    count_ = inputs.count;
     weights = w.spread_over(inputs.count);
   }
 
-  [[nodiscard]] std::size_t count() const { return inputs.count; }
+  [[nodiscard]] std::size_t count() const { return count_; }
   [[nodiscard]] bool labelled() const { return TakesLabels && labels.present(); }
   [[nodiscard]] bool weighted() const { return weights.data != nullptr; }
 
-  [[nodiscard]] Batch part(std::size_t first, std::size_t length) const {
+  [[nodiscard]] Batch in_order(const std::uint32_t* order) const {
     Batch batch = *this;
-    batch.inputs = inputs.part(first, length);
-    if (labelled()) {
-      batch.labels = labels.part(first, length);
-    } else {
-      batch.targets = targets.part(first, length);
-    }
-    if (weighted()) {
-      batch.weights = weights.part(first, length);
-    }
+    batch.order_ = order;
     return batch;
   }
+
+  [[nodiscard]] Batch part(std::size_t first, std::size_t length) const {
+    Batch batch = *this;
+    batch.first_ += first;
+    batch.count_ = length;
+    return batch;
+  }
+
+  [[nodiscard]] TYPENET_INLINE std::size_t label(std::size_t row) const {
+    return static_cast<std::size_t>(
+        labels[order_ == nullptr ? first_ + row : order_[first_ + row]]);
+  }
+
+  /// The chosen rows of `all`: where they lie, or if they have an order, gathered into `room`.
+  template <std::size_t N>
+  TYPENET_INLINE RowView<const T, N> fetch(RowView<const T, N> all, T* room) const {
+    if (order_ == nullptr) {
+      return all.part(first_, count_);
+    }
+    gather(all, order_ + first_, RowView<T, N>{room, count_});
+    return {room, count_};
+  }
+
+ private:
+  template <std::size_t N>
+  TYPENET_NOINLINE static void gather(RowView<const T, N> from, const std::uint32_t* order,
+                                      RowView<T, N> to) {
+    constexpr std::size_t ahead = divide_up(look_ahead, divide_up(N * sizeof(T), cache_line));
+    for (std::size_t i = 0; i < to.count; ++i) {
+      if (from.column_stride == 1) {
+        for (std::size_t column = 0; column < N; column += cache_line / sizeof(T)) {
+          TYPENET_PREFETCH(&from(order[i + ahead], 0) + column);
+        }
+        std::memcpy(to.data + i * N, &from(order[i], 0), N * sizeof(T));
+      } else {
+        for (std::size_t column = 0; column < N; ++column) {
+          to.data[i * N + column] = from(order[i], column);
+        }
+      }
+    }
+  }
+
+  const std::uint32_t* order_ = nullptr;
+  std::size_t first_ = 0;
+  std::size_t count_ = 0;
 };
 
 }  // namespace typenet::inline TYPENET_TARGET::detail

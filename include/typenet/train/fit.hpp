@@ -3,14 +3,16 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 
+#include <typenet/core/random.hpp>
+#include <typenet/core/threads.hpp>
 #include <typenet/model/calibrate.hpp>
 #include <typenet/train/history.hpp>
 #include <typenet/train/progress.hpp>
 #include <typenet/train/schedule.hpp>
-#include <typenet/train/shuffler.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
 
@@ -53,15 +55,17 @@ class Fit {
       : trainer_{trainer}, data_{data}, options_{options} {
     expect_at_least("epochs", options.epochs, 0);
     expect_at_least("batch_size", options.batch_size, 1);
-    expect_at_least("threads", options.threads, 1);
+
     expect_at_least("patience", options.patience, 0);
     expect_at_least("min_delta", options.min_delta, 0);
     expect_at_least("max_grad_norm", options.max_grad_norm, 0);
-    if (options.threads > 1) {
-      fail("fit was asked for %d threads, but trains on one", options.threads);
+    checked(Threads{options.threads});
+    if (options.shuffle && data.count() > UINT32_MAX) {
+      fail("cannot shuffle %zu rows: the most is %u", data.count(), unsigned{UINT32_MAX});
     }
+    check_setting(trainer.loss_);
     trainer.optimizer().check();
-    trainer.workspace_.expect_trainable(size_);
+    trainer.expect_trainable(size_);
     if (options.schedule && options.epochs > 0) {
       expect_at_least("schedule factor", options.schedule(position(0, 0)), 0);
     }
@@ -72,11 +76,14 @@ class Fit {
     calibrate<G>(weights, data_.inputs, data_.targets, Refit::unset);
     trainer_.state_.seed = options_.seed;
     if (options_.shuffle) {
-      shuffler_.emplace(data_, size_ + 1);
+      order_ = Buffer<std::uint32_t>{data_.count() + Batch::look_ahead};
+      data_ = data_.in_order(order_.data());
     }
     if (options_.progress) {
       progress_.emplace(options_.epochs, data_.count());
     }
+
+    const Crewed crewed{trainer_, options_.threads};
 
     History history;
     Buffer<T> best{options_.patience > 0 ? G::extent : 0};
@@ -126,6 +133,19 @@ class Fit {
     ~Rate() { current = base; }
   };
 
+  /// Lends the trainer the fit's threads, if they are more than its own.
+  struct Crewed {
+    Trainer& trainer;
+    std::size_t before = trainer.crew_.size();
+
+    Crewed(Trainer& whose, int threads) : trainer{whose} {
+      trainer.crew_.resize(std::max(before, static_cast<std::size_t>(threads)));
+    }
+    Crewed(const Crewed&) = delete;
+    Crewed& operator=(const Crewed&) = delete;
+    ~Crewed() { trainer.crew_.resize(before); }
+  };
+
   static void expect_at_least(const char* name, double value, double least) {
     if (!simd::is_finite(value) || value < least) {
       fail("fit's %s is %g, but must be at least %g", name, value, least);
@@ -138,8 +158,8 @@ class Fit {
   }
 
   Epoch train(int epoch) {
-    if (shuffler_) {
-      shuffler_->shuffle(Random{options_.seed, 2 * trainer_.state_.steps + 1});
+    if (options_.shuffle) {
+      Random{options_.seed, 2 * trainer_.state_.steps + 1}.permute({order_.data(), data_.count()});
     }
     const Rate rate{trainer_.optimizer().lr};
     double total = 0;
@@ -149,9 +169,7 @@ class Fit {
       if (options_.schedule) {
         rate.current = rate.base * options_.schedule(position(epoch, batch));
       }
-      const T loss =
-          trainer_.step_on(shuffler_ ? shuffler_->part(first, count) : data_.part(first, count),
-                           options_.max_grad_norm);
+      const T loss = trainer_.step_on(data_.part(first, count), options_.max_grad_norm);
       if (!simd::is_finite(loss)) {
         fail(
             "the loss or its gradients are not finite in epoch %d, batch %zu (counting from 1), so "
@@ -167,8 +185,7 @@ class Fit {
   }
 
   [[nodiscard]] double validate(int epoch) const {
-    const T loss =
-        trainer_.template measure<protocol::Mode::inference>(options_.validation, nullptr);
+    const T loss = trainer_.template measure<protocol::Mode::inference>(options_.validation);
     if (!simd::is_finite(loss)) {
       fail("the validation loss is not finite after epoch %d (counting from 1)", epoch + 1);
     }
@@ -183,7 +200,7 @@ class Fit {
   /// A last row that `BatchNorm` could not take alone joins the batch before it.
   std::size_t batches_ = divide_up(
       data_.count() - (G::Whole::whole_batch && data_.count() % size_ == 1 ? 1 : 0), size_);
-  std::optional<Shuffler<Batch>> shuffler_;
+  Buffer<std::uint32_t> order_;
   std::optional<Progress> progress_;
 };
 

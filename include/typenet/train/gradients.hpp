@@ -8,8 +8,10 @@
 #include <cstdint>
 
 #include <typenet/core/buffer.hpp>
+#include <typenet/core/threads.hpp>
 #include <typenet/kernel/map.hpp>
 #include <typenet/layer/tensor.hpp>
+#include <typenet/simd/denormals.hpp>
 #include <typenet/simd/polynomials.hpp>
 #include <typenet/train/optimizers.hpp>
 
@@ -48,22 +50,30 @@ class Gradients {
  public:
   [[nodiscard]] const T* data() const { return values_.data(); }
 
-  /// For a pass that runs only forward, and so does not touch them.
-  T* unused() { return values_.data(); }
+  [[nodiscard]] T* data() { return values_.data(); }
 
-  /// Readies them for a backward pass.
-  T* begin_pass() {
+  /// Readies them for a backward pass over so many rows.
+  T* begin_pass(std::size_t rows) {
     usable_ = false;
-    for (const auto [begin, end] : zeroed) {
-      std::fill(values_.data() + begin, values_.data() + end, T{0});
+    if (rows == 0) {
+      std::fill_n(data(), G::extent, T{0});
     }
-    return values_.data();
+    for (const auto [begin, end] : zeroed) {
+      std::fill(data() + begin, data() + end, T{0});
+    }
+    return data();
   }
 
-  /// Returns whether they may be applied: whether they and their loss are finite.
-  bool end_pass(T loss) {
-    usable_ = simd::is_finite(loss) && simd::all_finite<P>(values_.data(), G::extent);
-    return usable_;
+  /// Whether this member's slice of them is finite.
+  [[nodiscard]] bool finite(Member member = {}) const {
+    const auto [first, count] = member.slice(G::extent, line);
+    return simd::all_finite<P>(data() + first, count);
+  }
+
+  /// They are usable if they and their loss are finite. Returns the loss, or NaN if only it is.
+  T end_pass(T loss, bool all_finite) {
+    usable_ = all_finite && simd::is_finite(loss);
+    return usable_ || !simd::is_finite(loss) ? loss : simd::Format<T>::nan;
   }
 
   /// Leaves none to apply.
@@ -90,20 +100,18 @@ class Gradients {
   }
 
   /// Moves the weights, and the running statistics too, so that a refused step changes neither.
-  TYPENET_NOINLINE void apply(const auto& optimizer, T* weights, T* moments, std::uint64_t step) {
+  void apply(const auto& optimizer, T* weights, T* moments, std::uint64_t step,
+             std::size_t threads) {
     usable_ = false;
-    const T* const gradients = values_.data();
-    for (const auto [begin, end] : trained) {
-      optimizer.update(
-          Slots<T>{weights + begin, gradients + begin, moments + begin, G::extent, end - begin},
-          step);
-    }
+
+    in_parallel(threads,
+                [&](Member member) { optimise(optimizer, weights, moments, step, member); });
     if constexpr (values_with(protocol::Role::running, G::tensors) +
                       values_with(protocol::Role::counter, G::tensors) >
                   0) {
       for (const protocol::Tensor& tensor : G::tensors) {
         if (tensor.role == protocol::Role::running) {
-          Slots<T>{weights + tensor.offset, gradients + tensor.offset, nullptr, 0, tensor.extent}
+          Slots<T>{weights + tensor.offset, data() + tensor.offset, nullptr, 0, tensor.extent}
               .template each<0>([share = P{tensor.momentum}](P old, P latest, auto&) {
                 return fma(share, latest - old, old);
               });
@@ -120,6 +128,18 @@ class Gradients {
   /// Large matrices need no zeroing. Small ones are quicker zeroed with their neighbours.
   static constexpr Stretches<G> zeroed{
       [](const protocol::Tensor& tensor) { return tensor.rank < 2 || tensor.extent <= 256; }};
+
+  TYPENET_NOINLINE void optimise(const auto& optimizer, T* weights, T* moments, std::uint64_t step,
+                                 Member member) const {
+    const simd::FlushDenormals flush;
+    const auto [first, count] = member.slice(G::extent, line);
+    for (const auto stretch : trained) {
+      const std::size_t begin = std::clamp(stretch.begin, first, first + count);
+      const std::size_t end = std::clamp(stretch.end, first, first + count);
+      optimizer.update(
+          Slots<T>{weights + begin, data() + begin, moments + begin, G::extent, end - begin}, step);
+    }
+  }
 
   /// The norm, computed on the gradients times `factor`. Short sums keep their precision.
   [[nodiscard]] double norm_times(double factor) const {

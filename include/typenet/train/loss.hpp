@@ -93,6 +93,16 @@ TYPENET_INLINE double measure_each(Y y, auto t, auto w, double scale, double set
   return static_cast<double>(fold_lanes(total, kernel::sum));
 }
 
+/// Throws if the loss has a setting, and that is bad.
+template <class L>
+TYPENET_INLINE void check_setting(const L& loss) {
+  if constexpr (IsScaled<L>) {
+    check_setting(loss.loss);
+  } else if constexpr (requires { loss.setting(); }) {
+    static_cast<void>(loss.setting());
+  }
+}
+
 template <class L>
 TYPENET_INLINE double measure(const L& loss, auto y, auto t, auto w, double scale) {
   if constexpr (IsScaled<L>) {

@@ -44,8 +44,8 @@ struct Objective {
   using Chain = std::conditional_t<absorbs, typename G::BeforeLast, typename G::Whole>;
   using Last = typename G::Last;
 
-  /// The workspace that `measure` takes: targets and weights.
-  static constexpr std::size_t room = 2 * footprint(G::outputs);
+  /// The workspace that `measure` takes: targets, weights, and either of them gathered.
+  static constexpr std::size_t room = 3 * footprint(G::outputs);
 
   /// The terms of the mean that each row has.
   static constexpr std::size_t terms = by_class ? 1 : G::outputs;
@@ -55,13 +55,14 @@ struct Objective {
   TYPENET_INLINE static double measure(const L& loss, const auto& pass, Y y, const auto& batch,
                                        double scale) {
     const Y t = pass.template block<G::outputs>(0, y.count);
+    auto* const spare = pass.part(0, 0, 2 * footprint(G::outputs)).workspace;
     if (batch.labelled()) {
       map(t, kernel::same, kernel::Constant<0>{});
       for (std::size_t row = 0; row < y.count; ++row) {
-        t.value(row, static_cast<std::size_t>(batch.labels[row])) = 1;
+        t.value(row, batch.label(row)) = 1;
       }
     } else {
-      transfer(batch.targets, t);
+      transfer(batch.fetch(batch.targets, spare), t);
     }
     if constexpr (IsScaled<L>) {
       const protocol::Context<std::remove_cvref_t<decltype(pass)>, Last> last{
@@ -74,7 +75,7 @@ struct Objective {
       return detail::measure(loss, y, t, kernel::Constant<1>{}, scale);
     }
     const Y w = pass.template block<G::outputs>(footprint(G::outputs), y.count);
-    transfer(batch.weights, w);
+    transfer(batch.fetch(batch.weights, spare), w);
     return detail::measure(loss, y, t, w, scale);
   }
 };

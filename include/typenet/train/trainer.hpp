@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -8,10 +7,8 @@
 
 #include <typenet/model/model.hpp>
 #include <typenet/simd/denormals.hpp>
+#include <typenet/train/crew.hpp>
 #include <typenet/train/fit.hpp>
-#include <typenet/train/gradients.hpp>
-#include <typenet/train/objective.hpp>
-#include <typenet/train/workspace.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
 
@@ -23,6 +20,9 @@ struct TrainingState {
   Seed seed{};                ///< Of shuffles and dropout: that of the last `fit`.
 };
 
+template <class Local>
+class Distributed;
+
 /// Trains a model, which must outlive it. It owns the gradients, the optimiser and the workspace.
 template <AnyModel M, detail::AnyLoss L, AnyOptimizer Optimizer>
 class Trainer {
@@ -32,11 +32,13 @@ class Trainer {
   using Objective = detail::Objective<L, G>;
   using Weights = detail::Weights<T, M::outputs>;
   using Batch = detail::Batch<T, M::inputs, M::outputs, Objective::by_class>;
-  using Inputs = RowView<const T, M::inputs>;
+  using Mode = protocol::Mode;
 
   static_assert(sizeof(detail::Misfit<L, Net>) > 0);
+  static_assert(!G::halved,
+                "a BFloat16 model cannot be trained: train a float one, and convert it");
   static constexpr bool sound =
-      detail::Sound<Net> && std::same_as<detail::Misfit<L, Net>, detail::NoMistake>;
+      detail::Sound<Net> && !G::halved && std::same_as<detail::Misfit<L, Net>, detail::NoMistake>;
   static constexpr bool has_loss = !std::same_as<L, NoLoss>;
 
  public:
@@ -68,7 +70,6 @@ class Trainer {
     requires has_loss
   T backward(const X& inputs, const Y& targets, const Weights& weights = {}) {
     if constexpr (sound) {
-      const simd::FlushDenormals flush;
       return backward_on(Batch{inputs, targets, weights});
     }
     return 0;
@@ -79,7 +80,7 @@ class Trainer {
     requires has_loss
   [[nodiscard]] T loss(const X& inputs, const Y& targets, const Weights& weights = {}) const {
     if constexpr (sound) {
-      return measure<protocol::Mode::inference>(Batch{inputs, targets, weights}, nullptr);
+      return measure<Mode::inference>(Batch{inputs, targets, weights});
     }
     return 0;
   }
@@ -100,12 +101,9 @@ class Trainer {
       const auto from = detail::as_rows<const T, M::inputs, error::InputWidth>(inputs, "inputs");
       const auto to = detail::as_rows<T, M::outputs, error::OutputWidth>(outputs, "outputs");
       detail::expect_apart(from, to, "outputs");
+      expect_trainable(from.count);
       const simd::FlushDenormals flush;
-      each_chunk<protocol::Mode::training>(
-          from, gradients_.unused(), [&](auto pass, auto, std::size_t first, std::size_t count) {
-            transfer(to.part(first, count),
-                     forward_apart<Whole>(pass, Whole::input(pass, from.part(first, count))));
-          });
+      crew_.first().forward(job(), from, to);
     }
   }
 
@@ -138,20 +136,26 @@ class Trainer {
   template <Literal Name>
   [[nodiscard]] auto gradient() const {
     static_assert(sizeof(typename detail::Lookup<Net, Name>::Check) > 0);
-    return detail::view_tensor<Net, Name>(gradients_.data());
+    return detail::view_tensor<Net, G, Name>(gradients().data());
   }
 
   /// Scales the gradients down to that norm. Returns the norm before.
-  T clip_grad_norm(double max) { return static_cast<T>(gradients_.clip(max)); }
+  T clip_grad_norm(double max) { return static_cast<T>(gradients().clip(max)); }
 
   /// Applies the gradients left, once. Does nothing if there are none, or they are not finite.
   void update() {
-    const simd::FlushDenormals flush;
-    apply();
+    if (gradients().usable()) {
+      optimizer_.check();
+      T* const weights = model_->packed().data();
+      gradients().apply(optimizer_, weights, state_.moments.data(), ++state_.steps, threads_);
+    }
   }
 
+  /// Lets `step`, `backward`, `loss` and `update` use up to this many threads. It allocates.
+  void use(Threads threads) { crew_.resize(detail::checked(threads)); }
+
   /// Makes room for `BatchNorm` to take batches of this many rows without allocating.
-  void reserve(std::size_t rows) { workspace_.reserve(rows); }
+  void reserve(std::size_t rows) { crew_.reserve(rows); }
 
   [[nodiscard]] Optimizer& optimizer() { return optimizer_; }
   [[nodiscard]] const Optimizer& optimizer() const { return optimizer_; }
@@ -165,52 +169,37 @@ class Trainer {
                    state_.moments.size());
     }
     state_ = std::move(state);
-    gradients_.drop();
+    gradients().drop();
   }
 
  private:
   friend detail::Fit<Trainer>;
-  using Whole = detail::Program<typename G::Whole>;
+  friend Distributed<Trainer>;
 
-  template <protocol::Mode Mode>
-  TYPENET_INLINE void each_chunk(Inputs inputs, T* gradients, auto f) const {
-    const std::uint64_t key = detail::Random{state_.seed, 2 * state_.steps}.next();
-    workspace_.template each_chunk<Mode>(model_->packed().data(), gradients, key, inputs.count, f);
+  [[nodiscard]] detail::Gradients<G, T>& gradients() const { return crew_.first().gradients; }
+
+  [[nodiscard]] detail::Job<T> job(const protocol::Team<T>* team = nullptr) const {
+    return {model_->packed().data(), detail::Random{state_.seed, 2 * state_.steps}.next(), team};
   }
 
-  template <class Program>
-  TYPENET_NOINLINE static auto forward_apart(auto pass, auto x) {
-    return Program::forward(pass, x);
+  static void expect_trainable(std::size_t rows) {
+    detail::expect_some(rows);
+    if (G::Whole::whole_batch && rows == 1) {
+      detail::fail("BatchNorm cannot train on a batch of one row");
+    }
   }
 
-  /// Refuses what cannot be trained on, before anything changes.
-  T* begin_backward(std::size_t rows) {
-    workspace_.expect_trainable(rows);
-    detail::expect_set<G>(model_->packed().data());
-    return gradients_.begin_pass();
-  }
-
-  /// The mean loss; and in training, its gradients.
-  template <protocol::Mode Mode>
-  TYPENET_NOINLINE T measure(const Batch& batch, T* gradients) const {
-    using Program = detail::Program<typename Objective::Chain>;
-    const double scale = 1 / static_cast<double>(batch.count() * Objective::terms);
-    double total = 0;
-    each_chunk<Mode>(
-        batch.inputs, gradients, [&](auto pass, auto spare, std::size_t first, std::size_t count) {
-          const Batch chunk = batch.part(first, count);
-          const auto x = Program::input(pass, chunk.inputs);
-          total += Objective::measure(loss_, spare, Program::forward(pass, x), chunk, scale);
-          if constexpr (Mode == protocol::Mode::training) {
-            Program::backward(pass, x, kernel::Discard{});
-          }
-        });
-    return static_cast<T>(total * scale);
+  template <Mode In>
+  T measure(const Batch& batch) const {
+    detail::check_setting(loss_);
+    return crew_.template measure<In>(job(), loss_, batch);
   }
 
   T backward_on(const Batch& batch) {
-    const T loss = measure<protocol::Mode::training>(batch, begin_backward(batch.count()));
-    return gradients_.end_pass(loss) || !simd::is_finite(loss) ? loss : simd::Format<T>::nan;
+    expect_trainable(batch.count());
+    detail::expect_set<G>(model_->packed().data());
+    threads_ = crew_.threads_for(batch.count());
+    return measure<Mode::training>(batch);
   }
 
   /// With `max_norm` above 0, clips the gradients.
@@ -218,45 +207,27 @@ class Trainer {
     const simd::FlushDenormals flush;
     const T loss = backward_on(batch);
     if (max_norm > 0) {
-      gradients_.clip(max_norm);
+      gradients().clip(max_norm);
     }
-    apply();
+    update();
     return loss;
   }
 
-  template <class Dx>
-  TYPENET_NOINLINE void backward_through(Inputs inputs, RowView<const T, M::outputs> dy, Dx dx) {
+  void backward_through(RowView<const T, M::inputs> inputs, RowView<const T, M::outputs> dy,
+                        auto dx) {
+    expect_trainable(inputs.count);
+    detail::expect_set<G>(model_->packed().data());
     const simd::FlushDenormals flush;
-    each_chunk<protocol::Mode::training>(
-        inputs, begin_backward(inputs.count),
-        [&](auto pass, auto spare, std::size_t first, std::size_t count) {
-          const auto x = Whole::input(pass, inputs.part(first, count));
-          transfer(dy.part(first, count), forward_apart<Whole>(pass, x));
-          if constexpr (kernel::Wanted<Dx>) {
-            const auto block = spare.template block<M::inputs>(0, count);
-            Whole::backward(pass, x, block);
-            transfer(dx.part(first, count), block);
-          } else {
-            Whole::backward(pass, x, dx);
-          }
-        });
-    gradients_.end_pass(0);
-  }
-
-  void apply() {
-    if (gradients_.usable()) {
-      optimizer_.check();
-      gradients_.apply(optimizer_, model_->packed().data(), state_.moments.data(), ++state_.steps);
-    }
+    crew_.first().backward_from(job(), inputs, dy, dx);
+    gradients().end_pass(0, gradients().finite());
   }
 
   M* model_;
   L loss_;
   Optimizer optimizer_;
   TrainingState<T> state_{detail::Buffer<T>{Optimizer::moments * G::extent}};
-  detail::Gradients<G, T> gradients_;
-  mutable detail::Workspace<G, T, std::max(Objective::room, protocol::footprint(M::inputs))>
-      workspace_;
+  mutable detail::Crew<G, T, L> crew_;
+  std::size_t threads_ = 1;  ///< Those that the last batch was worth.
 };
 
 template <class M, class L, class Optimizer>

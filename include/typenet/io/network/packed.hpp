@@ -1,6 +1,7 @@
 // Between a model's packed array and tensors by name.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -57,12 +58,39 @@ Tensors unpack(const std::vector<Place<const T>>& places) {
   return tensors;
 }
 
-/// `values` are all of the tensor's, or one that stands for all.
+/// Goes a cache line of the packed matrix at a time, which `Tensor::write` does not.
 template <std::floating_point T, std::floating_point Value>
-void pack(const protocol::Tensor& tensor, const std::vector<Value>& values, bool unset, T* packed) {
-  const std::size_t stride = values.size() == 1 ? 0 : 1;
-  tensor.write(packed, [data = values.data(), stride](std::size_t i) { return data[i * stride]; });
-  if (unset && tensor.role == protocol::Role::scaling) packed[tensor.offset + tensor.mark] = 0;
+void pack_rows(const protocol::Tensor& tensor, const Part<Value>& part, T* packed) {
+  const kernel::Panels panels = tensor.panels();
+  const std::size_t length = part.transposed ? tensor.rows : tensor.columns;
+  const std::size_t count = part.values.size() / length;
+  const auto copy = [&](std::size_t d, std::size_t w, std::size_t size, std::size_t from,
+                        std::size_t stride) {
+    T* const to = packed + tensor.offset + panels.position(tensor.halved ? d / 2 : d, w);
+    const Value* const values = part.values.data() + from;
+    for (std::size_t i = 0; i < std::min(size, line); ++i)
+      tensor.store(to[i], d, values[i * stride]);
+  };
+  if (tensor.along_rows() == part.transposed) {
+    for (std::size_t w = 0; w < length; w += line) {
+      for (std::size_t row = 0; row < count; ++row)
+        copy(part.first_row + row, w, length - w, row * length + w, 1);
+    }
+  } else {
+    for (std::size_t d = 0; d < length; d += line) {
+      for (std::size_t row = 0; row < count; row += line) {
+        for (std::size_t k = d; k < std::min(d + line, length); ++k)
+          copy(k, part.first_row + row, count - row, row * length + k, length);
+      }
+    }
+  }
+}
+
+template <std::floating_point T, std::floating_point Value>
+void pack(const protocol::Tensor& tensor, const Part<Value>& part, T* packed) {
+  if (tensor.rank == 2) return pack_rows(tensor, part, packed);
+  tensor.write(packed, [&](std::size_t i) { return part.values[part.values.size() == 1 ? 0 : i]; });
+  if (part.unset && tensor.role == protocol::Role::scaling) packed[tensor.offset + tensor.mark] = 0;
 }
 
 }  // namespace typenet::inline TYPENET_TARGET::detail::io

@@ -1,0 +1,82 @@
+// The operands of a tile: where element (i, j) is, and how it is loaded.
+#pragma once
+
+#include <cstddef>
+
+#include <typenet/core/bfloat16.hpp>
+#include <typenet/core/sizes.hpp>
+
+namespace typenet::inline TYPENET_TARGET::kernel {
+
+using detail::Size;
+
+/// Element (i, j) is at i * down + j * across. A stride is a `Size`, or a `std::size_t` where that
+/// lets layers of different sizes share a tile's code.
+template <class T, class Down, class Across>
+struct Grid {
+  /// `from` moves by multiples of this.
+  static constexpr std::size_t unit = 1;
+
+  T* data;
+  [[no_unique_address]] Down down;
+  [[no_unique_address]] Across across;
+
+  TYPENET_INLINE constexpr T* operator()(std::size_t i, std::size_t j) const {
+    return data + i * down + j * across;
+  }
+
+  [[nodiscard]] TYPENET_INLINE constexpr Grid from(std::size_t i, std::size_t j) const {
+    return {(*this)(i, j), down, across};
+  }
+
+  /// The pack that begins there; or with `Broadcast`, the number there in all lanes.
+  template <class P, bool Broadcast>
+  [[nodiscard]] TYPENET_INLINE constexpr P get(std::size_t i, std::size_t j) const {
+    if constexpr (Broadcast) {
+      return *(*this)(i, j);
+    } else {
+      return P::load((*this)(i, j));
+    }
+  }
+};
+
+template <class T, class Down, class Across>
+Grid(T*, Down, Across) -> Grid<T, Down, Across>;
+
+/// A grid of 16-bit numbers, in which two rows share the floats of one row of `G`, so that one load
+/// serves both. Row 0 is in half `first` of its floats.
+template <class G, class First>
+struct Halves : G {
+  static constexpr std::size_t unit = 2;
+
+  [[no_unique_address]] First first;
+
+  [[nodiscard]] TYPENET_INLINE constexpr Halves from(std::size_t i, std::size_t j) const {
+    return {G::from(i / 2, j), first};
+  }
+
+  template <class P, bool Broadcast>
+  [[nodiscard]] TYPENET_INLINE constexpr P get(std::size_t i, std::size_t j) const {
+    return detail::half_of(G::template get<P, Broadcast>((first + i) / 2, j), (first + i) % 2);
+  }
+};
+
+/// `G` with i and j exchanged.
+template <class G>
+struct Swapped : G {
+  [[nodiscard]] TYPENET_INLINE constexpr Swapped from(std::size_t i, std::size_t j) const {
+    return {G::from(j, i)};
+  }
+
+  template <class P, bool Broadcast>
+  [[nodiscard]] TYPENET_INLINE constexpr P get(std::size_t i, std::size_t j) const {
+    return G::template get<P, Broadcast>(j, i);
+  }
+};
+
+template <class G>
+TYPENET_INLINE constexpr Swapped<G> swapped(G grid) {
+  return {grid};
+}
+
+}  // namespace typenet::inline TYPENET_TARGET::kernel

@@ -1,0 +1,86 @@
+// A worker for each thread, and how they divide a batch and join their results.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include <typenet/core/threads.hpp>
+#include <typenet/simd/denormals.hpp>
+#include <typenet/train/thread_team.hpp>
+#include <typenet/train/worker.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail {
+
+/// The first worker's gradients are the crew's.
+template <class G, class T, class L>
+class Crew {
+  using Choice = typename Worker<G, T, L>::Choice;
+
+ public:
+  [[nodiscard]] Worker<G, T, L>& first() { return hands_.front().worker; }
+  [[nodiscard]] std::size_t size() const { return hands_.size(); }
+
+  /// The threads that are worth their cost on so many rows.
+  [[nodiscard]] std::size_t threads_for(std::size_t rows) const {
+    return Choice::threads(size(), rows, 3);
+  }
+
+  void resize(std::size_t threads) {
+    board_.resize(std::max(threads, board_.size()));
+    hands_.resize(threads);
+  }
+
+  void reserve(std::size_t rows) {
+    for (Hand& hand : hands_) {
+      hand.worker.reserve(rows);
+    }
+  }
+
+  /// The mean loss. In training, leaves its gradients and settles whether they are usable.
+  template <protocol::Mode M>
+  T measure(const Job<T>& job, const L& loss, const auto& batch) {
+    constexpr bool training = M == protocol::Mode::training;
+    const std::size_t rows = batch.count();
+    const double scale = 1 / static_cast<double>(rows * Objective<L, G>::terms);
+    const std::size_t threads = threads_for(rows);
+    for (std::size_t rank = 0; rank < threads; ++rank) {
+      hands_[rank].worker.reserve(training ? rows : 0);  // Here, where it may throw.
+      hands_[rank].total = 0;
+      hands_[rank].finite = true;
+    }
+    in_parallel(threads, [&](Member member) {
+      const simd::FlushDenormals flush;
+      Hand& hand = hands_[member.rank];
+      const auto [begin, count] = member.slice(rows, Choice::Many::group);
+      const ThreadTeam<T> team{member, board_.data(), begin, rows};
+      const Job<T> part{job.weights, job.key, member.size > 1 ? &team : nullptr};
+      hand.total = hand.worker.template measure<M>(part, loss, batch.part(begin, count), scale);
+      if constexpr (training) {
+        if (member.size > 1) {
+          team.sum_slice(hand.worker.gradients.data(), G::extent, 1);
+        }
+        hand.finite = first().gradients.finite(member);
+      }
+    });
+    double total = 0;
+    bool finite = true;
+    for (std::size_t rank = 0; rank < threads; ++rank) {
+      total += hands_[rank].total;
+      finite = finite && hands_[rank].finite;
+    }
+    const auto mean = static_cast<T>(total * scale);
+    return training ? first().gradients.end_pass(mean, finite) : mean;
+  }
+
+ private:
+  struct alignas(cache_line) Hand {
+    Worker<G, T, L> worker;
+    double total = 0;
+    bool finite = true;
+  };
+
+  std::vector<Hand> hands_ = std::vector<Hand>(1);
+  std::vector<T*> board_;
+};
+
+}  // namespace typenet::inline TYPENET_TARGET::detail

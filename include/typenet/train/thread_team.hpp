@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+
+#include <typenet/core/team.hpp>
+#include <typenet/core/threads.hpp>
+#include <typenet/simd/pack.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail {
+
+/// Each thread sums a slice of the values, in the order of ranks, so that results repeat exactly.
+template <class T>
+class ThreadTeam final : public protocol::Team<T> {
+ public:
+  /// `board` has a place for each member, and is shared by them.
+  ThreadTeam(Member member, T** board, std::size_t first, std::size_t all)
+      : protocol::Team<T>{first, all}, member_{member}, board_{board} {}
+
+  void sum(T* values, std::size_t count) const override {
+    sum_slice(values, count, member_.size);
+    barrier();
+  }
+
+  /// Leaves this member's slice of the sum with the first `receivers` members.
+  void sum_slice(T* values, std::size_t count, std::size_t receivers) const {
+    using P = simd::Pack<T>;
+    board_[member_.rank] = values;
+    barrier();
+    const auto [first, length] = member_.slice(count, line);
+    for (std::size_t i = first; i < first + length; i += P::lanes) {
+      P total = P::load(board_[0] + i);
+      for (std::size_t rank = 1; rank < member_.size; ++rank) {
+        total = total + P::load(board_[rank] + i);
+      }
+      for (std::size_t rank = 0; rank < receivers; ++rank) {
+        total.store(board_[rank] + i);
+      }
+    }
+  }
+
+ private:
+  Member member_;
+  T** board_;
+};
+
+}  // namespace typenet::inline TYPENET_TARGET::detail

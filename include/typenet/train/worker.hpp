@@ -1,0 +1,134 @@
+// What one thread trains with: a workspace, gradients, and the passes that take rows through them.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include <typenet/core/buffer.hpp>
+#include <typenet/model/layout.hpp>
+#include <typenet/model/program.hpp>
+#include <typenet/train/gradients.hpp>
+#include <typenet/train/objective.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail {
+
+/// What a pass takes from its trainer.
+template <class T>
+struct Job {
+  const T* weights;
+  std::uint64_t key;
+  const protocol::Team<T>* team = nullptr;
+};
+
+/// The workspace holds, for each row: a gathered input, the objective's room, then the program's.
+template <class G, class T, class L>
+class Worker {
+  using Mode = protocol::Mode;
+  using Whole = Program<typename G::Whole>;
+  using Measured = Program<typename Objective<L, G>::Chain>;
+  using Inputs = RowView<const T, G::inputs>;
+
+  static constexpr bool whole_batch = G::Whole::whole_batch;
+  static constexpr std::size_t objective_room = footprint(G::inputs);
+  static constexpr std::size_t program_room = objective_room + Objective<L, G>::room;
+  static constexpr std::size_t room = program_room + std::max(Whole::tape, Measured::tape);
+
+ public:
+  using Choice = Layouts<G, T, room>;
+
+  Gradients<G, T> gradients;
+
+  /// Only a network that needs its whole batch at once has more room to make.
+  void reserve(std::size_t rows) {
+    if (whole_batch && rows > workspace_.size() / room) {
+      if (rows > SIZE_MAX / 2 / sizeof(T) / room) {
+        fail("there can be no room for a batch of %zu rows", rows);
+      }
+      workspace_ = Buffer<T>{room * round_up(rows, Choice::Many::group)};
+    }
+  }
+
+  /// The sum of the rows' losses. In training, leaves the gradients of `scale` times that.
+  template <Mode M>
+  TYPENET_NOINLINE double measure(const Job<T>& job, const L& loss, const auto& batch,
+                                  double scale) {
+    double total = 0;
+    T* const to = M == Mode::training ? gradients.begin_pass(batch.count()) : nullptr;
+    each_chunk<M>(
+        job, to, batch.count(), [&](const auto& pass, std::size_t first, std::size_t count) {
+          const auto rows = batch.part(first, count);
+          const auto inner = pass.part(0, 0, program_room);
+          const auto x = Measured::input(inner, rows.fetch(rows.inputs, pass.workspace));
+          const auto y = Measured::forward(inner, x);
+          total += Objective<L, G>::measure(loss, pass.part(0, 0, objective_room), y, rows, scale);
+          if constexpr (M == Mode::training) {
+            Measured::backward(inner, x, kernel::Discard{});
+          }
+        });
+    return total;
+  }
+
+  TYPENET_NOINLINE void forward(const Job<T>& job, Inputs inputs, RowView<T, G::outputs> outputs) {
+    each_chunk<Mode::training>(
+        job, gradients.data(), inputs.count,
+        [&](const auto& pass, std::size_t first, std::size_t count) {
+          const auto inner = pass.part(0, 0, program_room);
+          transfer(outputs.part(first, count),
+                   Whole::forward(inner, Whole::input(inner, inputs.part(first, count))));
+        });
+  }
+
+  template <class Dx>
+  TYPENET_NOINLINE void backward_from(const Job<T>& job, Inputs inputs,
+                                      RowView<const T, G::outputs> dy, Dx dx) {
+    each_chunk<Mode::training>(job, gradients.begin_pass(inputs.count), inputs.count,
+                               [&](const auto& pass, std::size_t first, std::size_t count) {
+                                 const auto inner = pass.part(0, 0, program_room);
+                                 const auto x = Whole::input(inner, inputs.part(first, count));
+                                 transfer(dy.part(first, count), Whole::forward(inner, x));
+                                 if constexpr (kernel::Wanted<Dx>) {
+                                   const auto block = pass.template block<G::inputs>(0, count);
+                                   Whole::backward(inner, x, block);
+                                   transfer(dx.part(first, count), block);
+                                 } else {
+                                   Whole::backward(inner, x, dx);
+                                 }
+                               });
+  }
+
+ private:
+  static constexpr std::size_t chunk = Choice::chunk(64);
+
+  /// Calls `f(pass, first, count)` for each chunk of the rows; once even for none, since the rest
+  /// of a team may wait for this member.
+  template <Mode M>
+  TYPENET_INLINE void each_chunk(const Job<T>& job, T* to, std::size_t rows, auto f) {
+    const auto run = [&]<class Layout>(Layout) {
+      // Few rows lie close together, so that they stay in the cache.
+      const std::size_t most = whole_batch && M == Mode::training ? rows : std::min(rows, chunk);
+      const std::size_t capacity = round_up(most, Layout::group);
+      std::size_t first = 0;
+      do {
+        f(protocol::Pass<Layout, M>{job.weights, workspace_.data(), capacity, to, job.key, first,
+                                    job.team},
+          first, std::min(capacity, rows - first));
+        first += capacity;
+      } while (first < rows);
+    };
+    if constexpr (M == Mode::training) {
+      reserve(rows);
+      // A second copy of all the code pays only if it saves most of a group's work.
+      if constexpr (Choice::across_rows && Choice::few >= Choice::Many::group / 4) {
+        if (rows <= Choice::few) {
+          return run(typename Choice::OneRow{});
+        }
+      }
+    }
+    run(typename Choice::Many{});
+  }
+
+  Buffer<T> workspace_{room * chunk};
+};
+
+}  // namespace typenet::inline TYPENET_TARGET::detail
