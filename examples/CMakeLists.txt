@@ -1,5 +1,8 @@
 add_subdirectory(fashion_mnist)
 add_subdirectory(shape_errors)
+if(TYPENET_WITH_MPI)
+  add_subdirectory(mpi)
+endif()
 
 # Each NN_name.cpp is a program, and a test that passes when it exits with 0.
 file(GLOB lessons CONFIGURE_DEPENDS [0-9][0-9]_*.cpp)

@@ -1,6 +1,7 @@
 # Every header compiles alone, with no warning. At a second a header, only CI builds this target.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
      ${PROJECT_SOURCE_DIR}/include/*.hpp)
+list(REMOVE_ITEM headers typenet/mpi.hpp) # needs MPI; its test includes it first
 add_library(standalone_headers OBJECT EXCLUDE_FROM_ALL)
 target_compile_options(standalone_headers PRIVATE -O0)
 target_link_libraries(standalone_headers PRIVATE
