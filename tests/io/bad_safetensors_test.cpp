@@ -51,14 +51,15 @@ TEST_CASE("a safetensors file that is cut anywhere is refused") {
 
 TEST_CASE("what the safetensors format allows is read") {
   const std::string one = entry("[]", "[0,4]");
+  const std::string padded = R"({"a":)" + one + "}" + std::string(700, ' ');
   for (const std::string& header : {
            " \n{\"a\":" + one + "}\t ",
            R"({"__metadata__":null,"a":)" + one + "}",
            R"({"b":)" + entry("[0,9]", "[4,4]") + R"(,"a":)" + one + "}",
            R"({"a":)" + entry("[1]", "[0,4]", R"(,"note":{"shape":[-1.5,true]})") + "}",
            // Its length starts like a pickle, and like ONNX.
-           (R"({"a":)" + one + "}" + std::string(700, ' ')).substr(0, 0x280),
-           (R"({"a":)" + one + "}" + std::string(700, ' ')).substr(0, 0x108),
+           padded.substr(0, 0x280),
+           padded.substr(0, 0x108),
        }) {
     CHECK(read_tensor<float>(bytes(safetensors_bytes(header, {0, 0, 0, 0x40})), "a") ==
           std::vector{2.0F});

@@ -1,10 +1,9 @@
 // The C++ side of python/interop.py.
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <functional>
 #include <map>
 #include <string>
@@ -58,10 +57,13 @@ void save(const fs::path& stem, const fs::path& rows, const fs::path& start = {}
   print_results(model, rows);
 }
 
+// getrusage would count the Python process that this one was forked from.
 long peak_kilobytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_maxrss;
+  std::ifstream status{"/proc/self/status"};
+  for (std::string word; status >> word && word != "VmHWM:";) continue;
+  long kilobytes = 0;
+  status >> kilobytes;
+  return kilobytes;
 }
 
 // Prints the results, then the best time of a load in seconds, and the memory that it added.

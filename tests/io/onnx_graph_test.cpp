@@ -54,6 +54,14 @@ TEST_CASE("what mixes rows or reorders features is refused") {
   CHECK_THAT(type_of(OnnxGraph{}.node("y", "Softmax", {"x"}, {{"axis", 0}})), refused);
   CHECK_THAT(type_of(OnnxGraph{}.node("y", "ReduceMean", {"x"}, {{"axes", 0}})), refused);
   CHECK_THAT(type_of(OnnxGraph{}.node("y", "ReduceMean", {"x"}, {{"axes", 1}})), refused);
+  CHECK_THAT(type_of(OnnxGraph{{2, 2}}
+                         .constant("g", {2, 1}, {1, 2})
+                         .node("y", "LayerNormalization", {"x", "g"})),
+             refused);
+  CHECK_THAT(type_of(OnnxGraph{{0, 1}}
+                         .node("m", "ReduceMean", {"x"}, {{"axes", 1}})
+                         .node("y", "Sub", {"x", "m"})),
+             refused);
   CHECK_THAT(type_of(OnnxGraph{}.node("y", "Transpose", {"x"})), refused);
   CHECK_THAT(type_of(OnnxGraph{}.node("y", "Cast", {"x"}, {{"to", 7}})), refused);
   CHECK_THAT(type_of(OnnxGraph{}.node("y", "Concat", {"x", "x"}, {{"axis", 1}})), refused);

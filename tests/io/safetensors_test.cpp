@@ -122,6 +122,28 @@ TEST_CASE("names are cut, ignored, renamed and transposed, in that order") {
   CHECK_ERROR(load_safetensors(model, bytes(file), options), "both become \"1.bias\"");
 }
 
+TEST_CASE("a matrix of several bands loads in either order and either layout") {
+  Model<Seq<Linear<130, 70, NoBias>, Linear<70, 2, NoBias>>> model;
+  const auto first = wave(9100);
+  const auto second = wave(140, 1);
+  load_safetensors(model, bytes(SafetensorsFile{}
+                                    .add("0.weight", "[70,130]", first)
+                                    .add("1.weight", "[2,70]", second)
+                                    .str()));
+  CHECK((values(model.get<"0.weight">(), model.get<"1.weight">()) == values(first, second)));
+
+  load_safetensors(model,
+                   bytes(SafetensorsFile{}
+                             .add("0.weight", "[130,70]", first)
+                             .add("1.weight", "[70,2]", second)
+                             .str()),
+                   {.transpose = {"*"}});
+  Values expected;
+  for (std::size_t i = 0; i < first.size(); ++i) expected.push_back(first[i % 130 * 70 + i / 130]);
+  for (std::size_t i = 0; i < second.size(); ++i) expected.push_back(second[i % 70 * 2 + i / 70]);
+  CHECK((values(model.get<"0.weight">(), model.get<"1.weight">()) == expected));
+}
+
 TEST_CASE("a saved file does not load into another network") {
   const Folder folder;
   using Other = Seq<Standardize<4>, Linear<4, 6>, Tanh, Linear<6, 3>>;
@@ -152,6 +174,20 @@ TEST_CASE("a probe finds the wrong activation in a file from PyTorch") {
       "32 inputs and 0 outputs");
   load_safetensors(wrong, path, {.ignore = {"typenet.probe_*"}});
   CHECK(values(wrong.get<"2.bias">()) == read_tensor<double>(path, "2.bias"));
+}
+
+TEST_CASE("a BFloat16 model loads what rounding gives, and passes a probe made in float") {
+  const Folder folder;
+  using Net = Seq<Linear<8, 64>, Tanh, Linear<64, 2>>;
+  Model<Net> exact;
+  Model<Net, BFloat16> halved;
+  load_safetensors(exact, exported("policy.safetensors"));
+  load_safetensors(halved, exported("policy.safetensors"));
+  const Model<Net, BFloat16> rounded{exact};
+  CHECK(values(halved.get<"0.weight">(), halved.get<"2.weight">()) ==
+        values(rounded.get<"0.weight">(), rounded.get<"2.weight">()));
+  save_safetensors(halved, folder / "saved");
+  CHECK(read_tensor<double>(folder / "saved", "0.weight") == values(rounded.get<"0.weight">()));
 }
 
 TEST_CASE("a scaling layer is set by loading, unless it was saved unset") {

@@ -21,7 +21,7 @@ using Trained =
     Seq<Standardize<3>, Linear<3, 5>, BatchNorm<5>, Sigmoid, Dropout<0.25>, Linear<5, 2>>;
 
 void train(auto& trainer) {
-  trainer.fit(wave(3 * 20), wave(2 * 20, 1), {.epochs = 2, .batch_size = 6, .seed = 7});
+  trainer.fit(wave(60), wave(40, 1), {.epochs = 2, .batch_size = 6, .seed = 7});
 }
 
 // Saves in a process that may write only 100 bytes to a file, and gives its status.
@@ -58,7 +58,7 @@ TEST_CASE("stopping and resuming gives the same bits as not stopping") {
   Trainer resumed{other, MSE{}, AdamW{}};
   load_checkpoint(resumed, folder / "checkpoint");
   for (auto* each : {&trainer, &resumed}) {
-    each->step(wave(3 * 4), wave(2 * 4));  // its dropout follows the seed of the last fit
+    each->step(wave(12), wave(8));  // its dropout follows the seed of the last fit
     train(*each);
   }
   CHECK(resumed.state().steps == 17);

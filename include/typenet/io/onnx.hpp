@@ -40,7 +40,7 @@ void load_onnx(const Source& source, std::string_view output, std::string_view t
       refuse({"its values for these tensors are not finite: ", spell_list(faulty)});
     for (const protocol::Tensor& tensor : table) {
       const Array& array = tensors.at(tensor.name.c_str());
-      pack(tensor, array.values, array.unset, packed);
+      pack(tensor, Part<double>{array.values, array.unset}, packed);
     }
   });
 }

@@ -36,11 +36,8 @@ bool fill(SafetensorsReader& reader, const std::vector<Place<T>>& places,
   }
   TensorMatcher matcher{reader, slots, options};
   for (std::size_t i = 0; i < slots.size(); ++i) {
-    const auto put = [&](const auto& found) {
-      if (!found.values.empty())
-        pack(*places[i].tensor, found.values, found.unset, places[i].packed);
-    };
-    slots[i].counts ? put(matcher.take<double>(slots[i])) : put(matcher.take<T>(slots[i]));
+    const auto put = [&](const auto& part) { pack(*places[i].tensor, part, places[i].packed); };
+    slots[i].counts ? matcher.take<double>(slots[i], put) : matcher.take<T>(slots[i], put);
   }
   matcher.finish();
   return matcher.coarse();
@@ -68,7 +65,7 @@ void load_safetensors(M& model, const Source& source, const SafetensorsOptions& 
       for (const T value : (*staged)(std::span{inputs}.subspan(first, M::inputs)))
         results.push_back(value);
     }
-    probe.check(results, coarse ? 3e-2 : 1e-4);
+    probe.check(results, coarse || std::same_as<typename M::Number, BFloat16> ? 3e-2 : 1e-4);
     model = *staged;
   });
 }

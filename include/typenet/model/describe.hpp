@@ -39,10 +39,10 @@ std::string class_name() {
   for (const char letter : signature.substr(signature.find("T = ") + 4)) {
     if (depth == 0 && (letter == ';' || letter == ']')) break;
     depth += letter == '<' ? 1 : 0;
-    if (depth == 0) name = letter == ':' ? "" : name + letter;
+    if (depth == 0) name += letter;
     depth -= letter == '>' ? 1 : 0;
   }
-  return name;
+  return name.substr(name.rfind(':') + 1);
 }
 
 template <class E>

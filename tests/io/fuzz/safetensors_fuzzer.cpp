@@ -1,4 +1,4 @@
-// Any bytes give tensors of the sizes asked for, or an Error.
+// Any bytes give finite values that fit their tensors, or an Error.
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -20,8 +20,9 @@ void load(SafetensorsReader& reader, const typenet::SafetensorsOptions& options)
   }
   TensorMatcher matcher{reader, slots, options};
   for (const Slot& slot : slots) {
-    const std::vector<float> values = matcher.take<float>(slot).values;
-    if (!values.empty() && std::ssize(values) != count_of(slot.shape)) std::abort();
+    matcher.take<float>(slot, [&](const Part<float>& part) {
+      if (std::ssize(part.values) > count_of(slot.shape) || !all_finite(part.values)) std::abort();
+    });
   }
   matcher.finish();
 }

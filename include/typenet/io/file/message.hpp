@@ -1,4 +1,4 @@
-// Error messages about files.
+// Numbers as text, and error messages about files.
 #pragma once
 
 #include <array>
@@ -26,6 +26,13 @@ inline std::string spell_constant(double value) {
                     std::to_chars(digits.data(), digits.data() + digits.size(), narrow).ptr, value);
   }
   return spell_number(value);
+}
+
+/// Whether all of `text` is a number of this type.
+template <class T>
+bool parse_number(std::string_view text, T& number) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc{} && end == text.data() + text.size();
 }
 
 /// One part of a message: text, a number or a shape.

@@ -1,7 +1,6 @@
 // A network as a list of layers at run time, read from a description and printed as one.
 #pragma once
 
-#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -27,10 +26,7 @@ struct Layer {
   Tensors tensors{};               // of a layer from an ONNX file; one value may stand for all
 
   double number(std::size_t index, double otherwise = 0) const {
-    if (index < arguments.size()) {
-      const std::string& text = arguments[index];
-      std::from_chars(text.data(), text.data() + text.size(), otherwise);
-    }
+    if (index < arguments.size()) parse_number(arguments[index], otherwise);
     return otherwise;
   }
 

@@ -47,6 +47,15 @@ struct Array {
 
 using Tensors = std::map<std::string, Array, std::less<>>;
 
+/// A whole tensor, or some rows of a matrix. For a vector, one value may stand for all.
+template <class T>
+struct Part {
+  const std::vector<T>& values;
+  bool unset = false;
+  std::size_t first_row = 0;  // a multiple of 64
+  bool transposed = false;    // its rows are the tensor's columns
+};
+
 /// The transpose of a row-major matrix with this many rows.
 template <class T>
 std::vector<T> transposed(const std::vector<T>& matrix, std::size_t rows) {

@@ -16,7 +16,8 @@ namespace typenet::inline TYPENET_TARGET::detail::io {
 inline Array feature_tensor(Node& node, std::size_t index, std::int64_t width) {
   const Numbers& numbers = node.numbers(index);
   const Value& value = node.input(index);
-  if (value.from_open_shape || (numbers.size() != 1 && std::ssize(numbers) != width)) {
+  if (value.from_open_shape ||
+      (numbers.size() != 1 && (std::ssize(numbers) != width || value.shape.back() == 1))) {
     refuse({"its input ", index, " has the shape ", value.shape, " for ", width, " features"});
   }
   node.file.spend(numbers.size());
@@ -95,7 +96,9 @@ inline Layer norm_layer(std::string name, std::int64_t width, double eps) {
 inline Values read_norm(Node& node, std::string name, std::int64_t first, std::int64_t last,
                         std::initializer_list<const char*> tensors) {
   Value& x = node.input(0);
-  const std::int64_t width = expect_row(x, first, last, std::ssize(node.numbers(1)));
+  const bool shows_width = node.numbers(1).size() > 1;
+  const std::int64_t width =
+      expect_row(x, first, last, shows_width ? node.input(1).shape.back() : 0);
   Layer layer = norm_layer(std::move(name), width, node.real("epsilon", 1e-5));
   for (std::size_t index = 1; const std::string_view tensor : tensors) {
     if (node.has_input(index) || tensor != "bias")

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -114,9 +113,7 @@ class OnnxFile {
       const std::string_view value = entry.text(field::entry::value);
       if (key == "location") location = value;
       if (key != "offset" && key != "length") continue;
-      const char* const end = value.data() + value.size();
-      const auto parsed = std::from_chars(value.data(), end, key == "offset" ? offset : length);
-      if (parsed.ec != std::errc{} || parsed.ptr != end)
+      if (!parse_number(value, key == "offset" ? offset : length))
         refuse({"its external ", key, " is ", quote(value)});
     }
     return concerning("its data file " + quote(location), [&] {

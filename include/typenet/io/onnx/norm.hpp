@@ -44,6 +44,7 @@ inline std::optional<Layer> fit_norm(const Formula& formula, std::size_t probed,
     bias[i] = norm.name == "LayerNorm" ? (up[i] + down[i]) / 2 : 0;
   }
   if (!all_finite(weight) || !all_finite(bias)) return std::nullopt;
+  if (eps == 0 && close(weight, {0})) return std::nullopt;  // a constant, where a norm may be 0 / 0
 
   const Formula fitted = parse_formula(
       "x * a + b",

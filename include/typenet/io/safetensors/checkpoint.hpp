@@ -1,7 +1,6 @@
 // What a checkpoint holds beyond the weights.
 #pragma once
 
-#include <charconv>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -59,9 +58,7 @@ void read_setting(const Metadata& metadata, std::string_view name, T& value) {
   if (found == metadata.end()) refuse({"it lacks the setting ", quote(name)});
   const std::string& text = found->second;
   std::conditional_t<std::same_as<T, bool>, unsigned, T> number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || end != text.data() + text.size())
-    refuse({"its setting ", quote(name), " is ", quote(text)});
+  if (!parse_number(text, number)) refuse({"its setting ", quote(name), " is ", quote(text)});
   value = static_cast<T>(number);
 }
 

@@ -45,32 +45,32 @@ class TensorMatcher {
     }
   }
 
-  template <class T>
-  struct Found {
-    std::vector<T> values;  // none if there is a fault
-    bool unset = false;
-  };
-
-  /// Reads the tensor for a slot, in the model's order.
-  template <std::floating_point T>
-  Found<T> take(const Slot& slot) {
+  /// Gives `put` the tensor for a slot, until a fault is met. A matrix comes in bands of rows,
+  /// which stay in the cache between reading, checking and packing.
+  template <std::floating_point T, std::invocable<Part<T>> Put>
+  void take(const Slot& slot, const Put& put) {
     const Stored* stored = claim(slot);
-    if (stored == nullptr) return {};
+    if (stored == nullptr) return;
     const auto& [name, entry] = *stored;
-    std::vector<T> values = reader_.read<T>(entry);
-    if (!all_finite(values)) {
-      fault({"not finite: ", quote(name), " ", entry.shape,
-             " holds NaN, infinity or a value too large for the model"});
-      return {};
-    }
-    if (slot.counts &&
-        (values[0] < 0 || values[0] > T{0x1p53} || values[0] != std::trunc(values[0]))) {
-      fault({"not a count: ", quote(name), " is ", values[0]});
-      return {};
-    }
-    if (transposes(slot)) values = transposed(values, static_cast<std::size_t>(entry.shape[0]));
+    const bool unset = reader_.header().metadata.contains(key::unset + name);
     if (!slot.counts) coarse_ = coarse_ || entry.element->bits == 16;
-    return {std::move(values), reader_.header().metadata.contains(key::unset + name)};
+
+    const auto size = static_cast<std::size_t>(count_of(slot.shape));
+    const auto length = slot.shape.size() == 2 ? static_cast<std::size_t>(entry.shape[1]) : size;
+    std::vector<T> values;
+    for (std::size_t first = 0; first < size; first += values.size()) {
+      values.resize(std::min(64 * length, size - first));
+      reader_.read(entry, first, std::span{values});
+      if (!all_finite(values)) {
+        return fault({"not finite: ", quote(name), " ", entry.shape,
+                      " holds NaN, infinity or a value too large for the model"});
+      }
+      if (slot.counts &&
+          (values[0] < 0 || values[0] > T{0x1p53} || values[0] != std::trunc(values[0]))) {
+        return fault({"not a count: ", quote(name), " is ", values[0]});
+      }
+      put(Part<T>{values, unset, first / length, transposes(slot)});
+    }
   }
 
   /// Throws one `Error` for every fault met, and for every tensor that was not taken.

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -34,18 +35,18 @@ class SafetensorsReader {
 
   const Header& header() const { return header_; }
 
-  /// A tensor of this file, flat. Its type is not opaque, and is real only if `T` is.
+  /// Fills `values` from value `first` of a tensor of this file. Its type is not opaque, and is
+  /// real only if `T` is.
   template <class T>
-  std::vector<T> read(const Entry& entry) {
+  void read(const Entry& entry, std::size_t first, std::span<T> values) {
     constexpr std::size_t chunk = 1 << 15;  // stays in the cache between reading and converting
     const std::size_t width = entry.element->bits / 8;
-    const std::uint64_t begin = data_ + static_cast<std::uint64_t>(entry.offsets[0]);
-    std::vector<T> values(static_cast<std::size_t>(count_of(entry.shape)));
+    const std::uint64_t begin =
+        data_ + static_cast<std::uint64_t>(entry.offsets[0]) + first * width;
     for (std::size_t done = 0; done < values.size(); done += chunk) {
       const std::size_t count = std::min(chunk, values.size() - done);
       decode(*entry.element, file_.read(begin + done * width, count * width), &values[done]);
     }
-    return values;
   }
 
   /// A tensor by name, if `T` can hold it.
@@ -60,14 +61,21 @@ class SafetensorsReader {
     }
     if constexpr (std::integral<T>) {
       if (entry.element->kind == Element::natural)
-        return narrowed<T>(read<std::uint64_t>(entry), name);
-      return narrowed<T>(read<std::int64_t>(entry), name);
+        return narrowed<T>(whole<std::uint64_t>(entry), name);
+      return narrowed<T>(whole<std::int64_t>(entry), name);
     } else {
-      return read<T>(entry);
+      return whole<T>(entry);
     }
   }
 
  private:
+  template <class T>
+  std::vector<T> whole(const Entry& entry) {
+    std::vector<T> values(static_cast<std::size_t>(count_of(entry.shape)));
+    read(entry, 0, std::span{values});
+    return values;
+  }
+
   template <std::integral T, std::integral Wide>
   static std::vector<T> narrowed(const std::vector<Wide>& values, std::string_view name) {
     for (const Wide value : values) {
