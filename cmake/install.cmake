@@ -12,3 +12,11 @@ write_basic_package_version_file(typenet-config-version.cmake
 install(FILES ${PROJECT_BINARY_DIR}/typenet-config.cmake
               ${PROJECT_BINARY_DIR}/typenet-config-version.cmake
         DESTINATION ${package_dir})
+install(FILES cmake/embed.cmake DESTINATION ${package_dir})
+install(DIRECTORY cmake/embed DESTINATION ${package_dir})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME typenet-${PROJECT_VERSION}) # the same on every system
+  include(CPack)
+endif()

@@ -1,0 +1,19 @@
+// The ONNX reader behind functions that depend on no network, so that it is compiled once.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <string>
+
+#include <typenet/layer/tensor.hpp>
+
+#include "settings.hpp"
+
+namespace typenet_embed {
+
+template <std::floating_point T>
+void load_onnx(const Settings& settings, const std::string& type, std::size_t inputs,
+               std::span<const typenet::protocol::Tensor> tensors, T* packed);
+
+}  // namespace typenet_embed

@@ -1,0 +1,150 @@
+// Writing a model as C++ source. See docs/embedding.md.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <typenet/io/file/save.hpp>
+#include <typenet/io/header/text.hpp>
+#include <typenet/io/network/packed.hpp>
+#include <typenet/model/constant.hpp>
+#include <typenet/model/describe.hpp>
+
+namespace typenet::inline TYPENET_TARGET {
+
+struct HeaderOptions {
+  std::string type{};     ///< C++ for the network's type, in place of `describe`'s.
+  std::string include{};  ///< A header that `type` needs.
+  /// A source file for the weights, in the header's folder, so that they are compiled only once.
+  std::filesystem::path source{};
+  bool dispatch = false;  ///< For `typenet_embed`, which supplies the code that this declares.
+};
+
+namespace detail::io {
+
+/// Whether `describe` gives source for this layer. A quote in a name would end its literal.
+template <AnyLayer L>
+constexpr bool spellable();
+
+// clang-format off
+constexpr bool parts_spellable(const void*) { return true; }
+template <class... L> constexpr bool parts_spellable(const Seq<L...>*) { return (spellable<L>() && ...); }
+template <class... L> constexpr bool parts_spellable(const Residual<L...>*) { return spellable<Seq<L...>>(); }
+template <class A, class B> constexpr bool parts_spellable(const Gated<A, B>*) { return spellable<Seq<A, B>>(); }
+// clang-format on
+
+template <AnyLayer L>
+constexpr bool spellable() {
+  constexpr const L* layer = nullptr;
+  if constexpr (requires { L::description(); }) {
+    return false;
+  } else if constexpr (Labelled<L>) {
+    return L::label.view().find('"') == std::string_view::npos && spellable<typename L::Inner>();
+  } else {
+    return requires { detail::spell(layer); } && parts_spellable(layer);
+  }
+}
+
+template <AnyLayer Net>
+std::string type_source(const HeaderOptions& options) {
+  if (!options.type.empty()) return options.type;
+  if (!spellable<Net>()) {
+    refuse(
+        {"the network has a layer of your own, or a quote in a name: give its C++ type as "
+         ".type, and the header that declares it as .include"});
+  }
+  return escaped(describe<Net>());
+}
+
+/// The header and source of one model. The array has one name on all targets, so that the linker
+/// keeps one copy, while the model has a name on each, as its type does.
+struct ModelSource {
+  std::string_view name;
+  std::string arguments;    // the network and the type of its weights
+  std::string_view scalar;  // the type of the array's values
+  std::size_t extent;
+  std::uint64_t layout;
+
+  static constexpr std::string_view notice = "// Written by typenet::save_header. Do not edit.\n";
+
+  std::string scope() const { return join({"typenet::embedded::of_", name}); }
+
+  std::string array(std::string_view specifiers, std::string_view values = "") const {
+    return join({"alignas(64) ", specifiers, " ", scalar, " ", name, "_weights[",
+                 std::max<std::size_t>(extent, 1), "]", values, ";\n"});
+  }
+
+  std::string header(std::string_view weights, const HeaderOptions& options) const {
+    const bool dispatch = options.dispatch;
+    // clang-format off
+    return join({
+        notice,
+        "#pragma once\n\n"
+        "#include <typenet/typenet.hpp>\n"
+        "#include <typenet/model/", dispatch ? "dispatch" : "constant", ".hpp>\n",
+        options.include.empty() ? "" : include_line(options.include), "\n"
+        "namespace ", scope(), " {\n\n",
+        weights,
+        dispatch ? join({"const Routines<", scalar, ">& ", name, "_routines();\n"}) : "", "\n"
+        "inline namespace TYPENET_TARGET {\n"
+        "inline constexpr ConstantModel<", arguments, ",\n"
+        "    ", dispatch ? join({"detail::Dispatched<", name, "_weights, ", name, "_routines>"})
+                         : join({"detail::Embedded<", name, "_weights>"}), "> ", name, ";\n"
+        "}\n\n"
+        "static_assert(detail::fingerprint(", name, ".tensors) == ", layout, "U,\n"
+        "              \"these weights are for another network, or another version of typenet\");\n\n"
+        "}\n\n"
+        "using ", scope(), "::", name, ";  // NOLINT\n"});
+    // clang-format on
+  }
+
+  std::string source(std::string_view weights) const {
+    return join({notice, "namespace ", scope(), " {\n", weights, "}\n"});
+  }
+
+  void save(const std::filesystem::path& path, std::string_view values,
+            const HeaderOptions& options) const {
+    if (options.source.empty()) {
+      return save_file(path, header(array("inline constexpr", values), options));
+    }
+    const std::filesystem::path beside = path.parent_path() / options.source;
+    if (beside.lexically_normal() == path.lexically_normal()) {
+      refuse({"the source file cannot be the header itself"});
+    }
+    const std::string declarations = header(array("extern const"), options);
+    concerning(beside.string(), [&] { save_file(beside, source(array("extern const", values))); });
+    save_file(path, declarations);
+  }
+};
+
+template <class T>
+inline constexpr std::string_view scalar_name = std::same_as<T, float>    ? "float"
+                                                : std::same_as<T, double> ? "double"
+                                                                          : "BFloat16";
+
+}  // namespace detail::io
+
+/// Writes a header that defines a constant model called `name`, with these weights bit for bit.
+template <AnyModel M>
+void save_header(const M& model, const std::filesystem::path& path, std::string_view name,
+                 const HeaderOptions& options = {}) {
+  using namespace detail::io;
+  using Scalar = typename M::Scalar;
+  concerning(path.string(), [&] {
+    expect_identifier(name);
+    const std::span<const Scalar> packed = model.packed();
+    unpack(places_of(model.tensors, packed.data()));  // refuses weights that are not finite
+    const ModelSource source{
+        name, join({type_source<typename M::Net>(options), ", ", scalar_name<typename M::Number>}),
+        scalar_name<Scalar>, packed.size(), detail::fingerprint(model.tensors)};
+    source.save(path, " = " + braced_list(packed), options);
+  });
+}
+
+}  // namespace typenet::inline TYPENET_TARGET
