@@ -2,6 +2,7 @@
 // which `self` is its own result.
 #pragma once
 
+#include <array>
 #include <numbers>
 #include <string_view>
 #include <utility>
@@ -105,7 +106,7 @@ struct Add {
   static constexpr std::string_view name = "+";
   TYPENET_INLINE static constexpr auto value(auto a, auto b) { return a + b; }
   static constexpr auto partials(auto /*self*/, auto /*a*/, auto /*b*/) {
-    return std::pair{Number{1}, Number{1}};
+    return std::array{Number{1}, Number{1}};
   }
 };
 
@@ -113,7 +114,7 @@ struct Subtract {
   static constexpr std::string_view name = "-";
   TYPENET_INLINE static constexpr auto value(auto a, auto b) { return a - b; }
   static constexpr auto partials(auto /*self*/, auto /*a*/, auto /*b*/) {
-    return std::pair{Number{1}, Number{-1}};
+    return std::array{Number{1}, Number{-1}};
   }
 };
 
