@@ -1,6 +1,6 @@
 find_package(Catch2 CONFIG QUIET)
 if(NOT Catch2_FOUND)
-  set(Catch2_VERSION 3.8.1)
+  set(Catch2_VERSION 3.7.1)
   FetchContent_Declare(Catch2 SYSTEM GIT_REPOSITORY https://github.com/catchorg/Catch2.git
                        GIT_TAG v${Catch2_VERSION})
   FetchContent_MakeAvailable(Catch2)
