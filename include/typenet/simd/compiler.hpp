@@ -13,8 +13,12 @@
 #define TYPENET_PRINTF __attribute__((format(printf, 1, 2)))
 
 #define TYPENET_PRAGMA(text) _Pragma(#text)
-#define TYPENET_UNROLL TYPENET_PRAGMA(GCC unroll 256)
+#if defined(__OPTIMIZE_SIZE__) && !defined(__SSE2__) && !defined(__aarch64__)
+#define TYPENET_UNROLL_BY(count)  // On a microcontroller, -Os means it.
+#else
 #define TYPENET_UNROLL_BY(count) TYPENET_PRAGMA(GCC unroll count)
+#endif
+#define TYPENET_UNROLL TYPENET_UNROLL_BY(256)
 
 // The text of the enclosing function's signature, with its template arguments.
 #define TYPENET_SIGNATURE __PRETTY_FUNCTION__
