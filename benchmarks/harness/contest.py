@@ -1,6 +1,7 @@
 """Builds the contestants and runs the contest, one net at a time."""
 
 import math
+import resource
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -98,6 +99,9 @@ class Contest:
     def run(self, name: str) -> str:
         """Writes the chart and the raw timings, and returns the tables."""
         modules, skipped = self.build()
+        # A product of fixed size packs its operands on the stack in Eigen.
+        hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
+        resource.setrlimit(resource.RLIMIT_STACK, (hard if hard > 0 else 1 << 28, hard))
         raw = OUTPUT / name
         raw.mkdir(exist_ok=True)
         cells = [c for net in self.nets for c in self.measure(net, modules, raw / f"{net}.json")]
