@@ -1,3 +1,4 @@
+add_subdirectory(control_loop EXCLUDE_FROM_ALL) # slow to build; ./dev portable runs it
 add_subdirectory(fashion_mnist)
 add_subdirectory(shape_errors)
 if(TYPENET_WITH_MPI)
