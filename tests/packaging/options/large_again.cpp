@@ -1,0 +1,3 @@
+#include <large.hpp>
+
+const float* weights_in_another_file() { return large.packed().data(); }
