@@ -3,14 +3,21 @@
 
 // Inlines a function, and into it whatever it calls, lambdas included: the kernels count on that to
 // keep their sums in registers. In an unoptimised build it would only cost compile time and stack.
-#ifdef __OPTIMIZE__
+// clang's `flatten` goes one call deep. g++'s goes all the way, but not beside `always_inline`.
+#ifndef __OPTIMIZE__
+#define TYPENET_INLINE inline
+#elif defined(__clang__)
 #define TYPENET_INLINE __attribute__((always_inline, flatten)) inline
 #else
-#define TYPENET_INLINE inline
+#define TYPENET_INLINE __attribute__((flatten)) inline
 #endif
 #define TYPENET_NOINLINE __attribute__((noinline, flatten))
 #define TYPENET_COLD __attribute__((cold, noinline))
+#ifdef __clang__
 #define TYPENET_PRINTF __attribute__((format(printf, 1, 2)))
+#else  // To MinGW, plain `printf` is an old one without %zu.
+#define TYPENET_PRINTF __attribute__((format(gnu_printf, 1, 2)))
+#endif
 
 #define TYPENET_PRAGMA(text) _Pragma(#text)
 #if defined(__OPTIMIZE_SIZE__) && !defined(__SSE2__) && !defined(__aarch64__)
