@@ -64,6 +64,9 @@ TEST_CASE("A history has whole epochs, a legend, and a log axis when the loss fa
   const std::string steep = draw(plot::history({.loss = {1, 1e-4}, .validation_loss = {1, 0.1}}));
   CHECK(y_ticks(steep) == Texts{"1e-4", "0.001", "0.01", "0.1", "1"});
   CHECK_THAT(steep, contains(">validation<"));
+
+  CHECK(y_ticks(draw(plot::history({.loss = {60, 1}, .validation_loss = {}}))) ==
+        Texts{"1", "2", "5", "10", "20", "50"});
 }
 
 TEST_CASE("An activation is drawn with its derivative") {

@@ -36,11 +36,11 @@ template <std::invocable<double> Function>
 
 /// An activation with the derivative that training uses.
 template <detail::Elementwise A>
-[[nodiscard]] Chart activation(std::string title = describe<A>(), Range range = {-4, 4}) {
+[[nodiscard]] Chart activation(const std::string& title = describe<A>(), Range range = {-4, 4}) {
   const auto value = [](double x) { return detail::respond<A>(x).value; };
   const auto slope = [](double x) { return detail::respond<A>(x).slope; };
   return {
-      .title = std::move(title),
+      .title = title,
       .x_label = "x",
       .series = {curve("value", value, range), curve("derivative", slope, range, Style::dashed)}};
 }

@@ -65,10 +65,22 @@ class Axis {
   /// At round numbers, about six.
   [[nodiscard]] std::vector<Tick> ticks() const {
     if (!log_) return round_numbers(range_, whole_);
-    if (range_.high - range_.low < 2) {
+    const double decades = range_.high - range_.low;
+    if (decades < 1) {
       return round_numbers({std::pow(10, range_.low), std::pow(10, range_.high)}, false);
     }
     std::vector<Tick> ticks;
+    if (decades < 2.5) {
+      for (const double power : multiples({range_.low - 1, range_.high}, true)) {
+        for (const double digit : {1, 2, 5}) {
+          const double value = digit * std::pow(10, power);
+          if (drawable(value, true) && share(value) >= 0 && share(value) <= 1) {
+            ticks.push_back({share(value), number(value, 6)});
+          }
+        }
+      }
+      return ticks;
+    }
     for (const double power : multiples(range_, true)) {
       ticks.push_back({share_of_scaled(power), power < -3 || power > 4
                                                    ? "1e" + number(power, 4)

@@ -38,8 +38,8 @@ struct Pen {
         if (here != previous) path += mark(point, here, previous.empty());
         previous = here;
       }
-      // A line of no length shows as a dot.
-      if (run.size() == 1 && stroked()) path += "h0";
+      // A line of one point shows as a dot.
+      if (run.size() == 1 && stroked()) path += "h-1.5a1.5 1.5 0 1 0 3 0a1.5 1.5 0 1 0-3 0";
     }
     return path.empty() ? path : "<path " + paint() + " d='" + path + "'/>\n";
   }
