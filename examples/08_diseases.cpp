@@ -1,6 +1,7 @@
 // What goes wrong in a deep network, how the health report shows it, and what cures it.
 
 #include <cmath>
+#include <cstddef>
 #include <iostream>
 #include <vector>
 
@@ -25,8 +26,8 @@ struct Scale {
 
 // The report on a network that is to copy its input.
 Health examine(const char* title, auto model) {
-  std::vector<float> rows;
-  for (int i = 0; i < 64 * 8; ++i) rows.push_back(static_cast<float>(std::sin(i * i)));
+  std::vector<float> rows(512);  // 64 rows of 8.
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = static_cast<float>(std::sin(i * i));
   const Health report = health(Trainer{model, MSE{}, SGD{}}, rows, rows);
   std::cout << title << "\n\n" << report << '\n';
   return report;

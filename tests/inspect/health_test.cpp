@@ -64,7 +64,7 @@ TEST_CASE("ReLU units die where leaky ones live, and tanh saturates") {
     model.template set<"0.bias">({0, -5, 0, -1});
     Floats inputs(70, -1);
     std::fill_n(inputs.rbegin(), 35, 1);
-    return examine(model, inputs, Floats(70 * 4));
+    return examine(model, inputs, Floats(4 * inputs.size()));
   };
   const Health sick = report(ReLU{});
   CHECK_THAT(figures(sick["0"]), Near({std::sqrt(1.0 / 16), -1, -1, -1.5, std::sqrt(5.0)}, 1e-6));

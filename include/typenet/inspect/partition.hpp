@@ -56,7 +56,8 @@ constexpr Groups<N> cheapest(const Groups<N>& layers) {
   for (std::size_t end = 1; end <= layers.count; ++end) {
     best[end] = best[end - 1].with(layers.list[end - 1]);
     Group group = layers.list[end - 1];
-    for (std::size_t begin = end; begin-- > 0 && layers.list[begin].affine;) {
+    for (std::size_t begin = end; begin-- > 0;) {
+      if (!layers.list[begin].affine) break;
       group = layers.list[begin].joined(group);
       const std::size_t cost = best[begin].cost + group.cost;
       if (cost < best[end].cost ||
