@@ -73,28 +73,29 @@ TEST_CASE("what the safetensors format forbids is refused") {
     std::string header, message;
     std::size_t data = 4;
   };
-  for (const auto& [header, message, data] : std::vector<Case>{
-           {tensor(one + R"(,"a":)" + one), "\"a\" twice"},
-           {tensor(entry("[1]", "[0,4]", R"(,"shape":[1])")), "\"shape\" twice"},
-           {tensor(one + R"(,"b":)" + one), "overlaps"},
-           {tensor(entry("[1]", "[4,8]")), "leaves a hole", 8},
-           {tensor(entry("[2]", "[0,4]")), "has 4 bytes, which is wrong for F32 [2]"},
-           {tensor(entry("[1]", "[4,0]")), "has -4 bytes"},
-           {tensor(entry("[4294967296,4294967296]", "[0,0]")), "too large", 0},
-           {tensor(entry("[1000000000000]", "[0,4000000000000]")), "cut short"},
-           {tensor(entry("[18446744073709551615]", "[0,4]")), "wrong kind"},
-           {tensor(entry("[-1]", "[0,4]")), "wrong kind"},
-           {tensor(entry("[1.0]", "[0,4]")), "wrong kind"},
-           {tensor(entry("[1]", "[0]")), "two data_offsets"},
-           {tensor(replaced(one, "F32", "F33")), "unknown dtype"},
-           {tensor(one + R"(,"__metadata__":{"n":1})"), "wrong kind"},
-           {tensor(entry("[1]", "[0,4]", R"(,"x":)" + std::string(1'000'000, '['))),
-            "nested more than 16"},
-           {tensor(one) + std::string(1, '\0'), "zero byte"},
-           {tensor(one) + "x", "not valid JSON"},
-           {"{\"\xff\":" + one + "}", "not valid JSON"},
-           {"[]", "not a JSON object"},
-       }) {
+  const std::vector<Case> cases{
+      {tensor(one + R"(,"a":)" + one), "\"a\" twice"},
+      {tensor(entry("[1]", "[0,4]", R"(,"shape":[1])")), "\"shape\" twice"},
+      {tensor(one + R"(,"b":)" + one), "overlaps"},
+      {tensor(entry("[1]", "[4,8]")), "leaves a hole", 8},
+      {tensor(entry("[2]", "[0,4]")), "has 4 bytes, which is wrong for F32 [2]"},
+      {tensor(entry("[1]", "[4,0]")), "has -4 bytes"},
+      {tensor(entry("[4294967296,4294967296]", "[0,0]")), "too large", 0},
+      {tensor(entry("[1000000000000]", "[0,4000000000000]")), "cut short"},
+      {tensor(entry("[18446744073709551615]", "[0,4]")), "wrong kind"},
+      {tensor(entry("[-1]", "[0,4]")), "wrong kind"},
+      {tensor(entry("[1.0]", "[0,4]")), "wrong kind"},
+      {tensor(entry("[1]", "[0]")), "two data_offsets"},
+      {tensor(replaced(one, "F32", "F33")), "unknown dtype"},
+      {tensor(one + R"(,"__metadata__":{"n":1})"), "wrong kind"},
+      {tensor(entry("[1]", "[0,4]", R"(,"x":)" + std::string(1'000'000, '['))),
+       "nested more than 16"},
+      {tensor(one) + std::string(1, '\0'), "zero byte"},
+      {tensor(one) + "x", "not valid JSON"},
+      {"{\"\xff\":" + one + "}", "not valid JSON"},
+      {"[]", "not a JSON object"},
+  };
+  for (const auto& [header, message, data] : cases) {
     const std::string file = safetensors_bytes(header, std::string(data, '\0'));
     CHECK_ERROR(read_tensor<float>(bytes(file), "a"), message);
   }

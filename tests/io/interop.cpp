@@ -1,7 +1,7 @@
 // The C++ side of python/interop.py.
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
+#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <functional>
@@ -66,20 +66,21 @@ long peak_kilobytes() {
   return kilobytes;
 }
 
-// Prints the results, then the best time of a load in seconds, and the memory that it added.
+// Prints the results, then the least processor time of a load in seconds, and the memory it adds.
 template <class Net>
 void load(const fs::path& path, const fs::path& rows, const SafetensorsOptions& options = {}) {
   Model<Net> model;
   const long before = peak_kilobytes();
-  std::chrono::duration<double> best{1e9};
-  for (int run = 0; run < (Model<Net>::parameter_count < 10'000 ? 1000 : 10); ++run) {
-    const auto start = std::chrono::steady_clock::now();
-    load_safetensors(model, path, options);
-    best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
-  }
+  load_safetensors(model, path, options);
   const long added = peak_kilobytes() - before;
+  double best = 1e9;
+  for (int run = 0; run < 20; ++run) {
+    const std::clock_t start = std::clock();
+    load_safetensors(model, path, options);
+    best = std::min(best, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+  }
   print_results(model, rows);
-  std::printf("%g %ld\n", best.count(), added);
+  std::printf("%g %ld\n", best, added);
 }
 
 }  // namespace

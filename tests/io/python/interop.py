@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 import timeit
 from collections.abc import Callable
 from pathlib import Path
@@ -77,7 +78,7 @@ def check_load(job: str, path: Path, prefix: str, module: nn.Module, x: Tensor, 
         with safe_open(path, "pt") as file:
             module.load_state_dict({n: file.get_tensor(prefix + n) for n in names}, strict=False)
 
-    theirs = min(timeit.repeat(load, number=1, repeat=1000 if job == "small" else 10))
+    theirs = min(timeit.repeat(load, timer=time.process_time, number=1, repeat=20))
     print(f"  {seconds * 1e3:.3f} ms, {kilobytes / 1e3:.1f} MB more; Python {theirs * 1e3:.3f} ms")
 
 
