@@ -119,7 +119,8 @@ class Distributed {
 
     const simd::FlushDenormals flush;
     const double scale = 1 / static_cast<double>(team.rows * Local::Objective::terms);
-    double total = worker.template measure<M>(trainer_->job(&team), trainer_->loss_, batch, scale);
+    double total = worker.template measure<M>(trainer_->job(&team), trainer_->loss_,
+                                              typename Local::Rows{batch}, scale);
     detail::sum_over(ranks_, &total, 1);
     const auto mean = static_cast<T>(total * scale);
     if constexpr (M == Mode::training) {

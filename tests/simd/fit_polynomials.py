@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import mpmath as mp  # type: ignore[import-untyped]
+import mpmath as mp  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
 mp.mp.dps = 80
 Function = Callable[[mp.mpf], mp.mpf]

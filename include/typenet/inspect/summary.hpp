@@ -41,9 +41,10 @@ template <AnyModel M>
 [[nodiscard]] Summary summary(const M& model) {
   Summary result{{}, M::parameter_count, model.packed().size_bytes()};
   detail::for_each_layer<typename M::Graph>([&]<class N>(N, const detail::Heading& heading) {
-    result.layers.push_back({heading, N::Takes::features, N::Gives::features,
-                             detail::values_with(protocol::Role::trained, N::Code::tensors),
-                             detail::extent_of(N::Code::tensors) * sizeof(typename M::Scalar)});
+    result.layers.push_back(
+        {heading, N::Takes::features, N::Gives::features,
+         detail::values_with(protocol::Role::trained, N::Code::tensors),
+         detail::extent_of(N::Code::tensors, M::Graph::halved) * sizeof(typename M::Scalar)});
   });
   return result;
 }

@@ -95,7 +95,7 @@ class Strip {
     if constexpr (E::Layout::across_rows) {
       return total;
     } else {
-      return fold_lanes(total, combine);
+      return spread(total, combine);
     }
   }
 
@@ -131,40 +131,58 @@ TYPENET_INLINE constexpr void combine_rows(Out out, auto combine, typename First
                                            auto f, First first, auto... rest) {
   using Pack = typename First::Pack;
   using Layout = typename First::Layout;
-  constexpr std::size_t strip = Layout::strip;
-  const auto down = [&](std::size_t feature) {
-    const auto term = [&](std::size_t row) {
-      const typename First::Cell at{row, feature};
-      return Pack{f(first[at], rest[at]...)};
-    };
-    Pack total = identity;
-    std::size_t row = 0;
-    TYPENET_UNROLL_BY(1)
-    for (; row + 2 * strip <= first.count; row += 2 * strip) {
-      total = combine(total, combine(term(row), term(row + strip)));
+  constexpr std::size_t packs = detail::divide_up(First::features, First::step);
+  constexpr std::size_t together =
+      std::min<std::size_t>(packs, Layout::across_rows ? std::min<std::size_t>(4, Out::step) : 4);
+  // Combines `together` packs of each row. Those past the last repeat it.
+  const auto down = [&](std::size_t pack, Pack* results) {
+    Pack totals[together];
+    TYPENET_UNROLL
+    for (Pack& total : totals) {
+      total = identity;
     }
     TYPENET_UNROLL_BY(1)
-    for (; row < first.count; row += strip) {
-      total =
-          combine(total, select(Pack::first(Layout::across_rows ? first.count - row : Pack::lanes),
-                                term(row), identity));
-    }
-    return total;
-  };
-  TYPENET_UNROLL_BY(1)
-  for (std::size_t feature = 0; feature < Out::features; feature += Out::step) {
-    const typename Out::Cell at{0, feature};
-    if constexpr (Layout::across_rows) {
-      constexpr std::size_t count = std::min(Out::step, Out::features);
-      Pack totals[count];
-      TYPENET_UNROLL_BY(1)
-      for (std::size_t i = 0; i < count; ++i) {
-        totals[i] = feature + i < Out::features ? down(feature + i) : identity;
+    for (std::size_t row = 0; row < first.count; row += Layout::strip) {
+      const auto valid = Pack::first(first.count - row);
+      TYPENET_UNROLL
+      for (std::size_t i = 0; i < together; ++i) {
+        const typename First::Cell at{
+            row, (packs % together == 0 ? pack + i : std::min(pack + i, packs - 1)) * First::step};
+        const Pack total = combine(totals[i], f(first[at], rest[at]...));
+        totals[i] = Layout::across_rows ? select(valid, total, totals[i]) : total;
       }
-      out.put(at, combine(out[at], count <= 4 ? simd::fold<Out::step>(totals, combine)
-                                              : fold_apart<Out::step>(totals, combine)));
+    }
+    TYPENET_UNROLL
+    for (std::size_t i = 0; i < together; ++i) {
+      results[i] = totals[i];
+    }
+  };
+  const auto add = [&](std::size_t feature, auto total) {
+    const typename Out::Cell at{0, feature};
+    out.put(at, combine(out[at], total));
+  };
+
+  constexpr std::size_t batch =
+      Layout::across_rows ? std::min(Out::step, round_up(packs, together)) : together;
+  TYPENET_UNROLL_BY(1)
+  for (std::size_t pack = 0; pack < packs; pack += batch) {
+    Pack totals[batch];
+    TYPENET_UNROLL_BY(1)
+    for (std::size_t i = 0; i < batch; i += together) {
+      if (pack + i < packs) {
+        down(pack + i, totals + i);
+      } else {
+        std::fill_n(totals + i, together, identity);
+      }
+    }
+    if constexpr (!Layout::across_rows) {
+      for (std::size_t i = 0; i < batch && pack + i < packs; ++i) {
+        add((pack + i) * First::step, totals[i]);
+      }
+    } else if constexpr (batch <= 4) {
+      add(pack, simd::fold<Out::step>(totals, combine));
     } else {
-      out.put(at, combine(out[at], down(feature)));
+      add(pack, fold_apart<Out::step>(totals, combine));
     }
   }
 }

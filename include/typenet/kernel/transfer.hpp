@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 
+#include <typenet/core/call.hpp>
 #include <typenet/core/rows.hpp>
 #include <typenet/kernel/block.hpp>
 #include <typenet/simd/shuffle.hpp>
@@ -42,7 +43,7 @@ TYPENET_INLINE void exchange_packs(auto user, auto ours, auto rearrange) {
 
 /// Moves the strip at `row` value by value. A block's lanes past the last row become zero.
 template <class U, std::size_t N, View B>
-TYPENET_NOINLINE void exchange_values(RowView<U, N> rows, B block, std::size_t row) {
+TYPENET_NOINLINE void exchange_values(const RowView<U, N>& rows, const B& block, std::size_t row) {
   using P = typename B::Pack;
   const std::size_t count = std::min(P::lanes, rows.count - std::min(row, rows.count));
   if constexpr (std::is_const_v<U>) {
@@ -55,10 +56,8 @@ TYPENET_NOINLINE void exchange_values(RowView<U, N> rows, B block, std::size_t r
   }
 }
 
-/// Fills `block` from const rows, or writes it to others.
 template <class U, std::size_t N, View B>
-  requires B::Layout::across_rows
-TYPENET_NOINLINE void transfer(RowView<U, N> rows, B block) {
+TYPENET_INLINE void exchange_strips(RowView<U, N> rows, B block) {
   using P = typename B::Pack;
   constexpr std::size_t lanes = P::lanes;
   constexpr bool narrow = N < lanes + lanes / 2 && N != lanes;
@@ -92,8 +91,15 @@ TYPENET_NOINLINE void transfer(RowView<U, N> rows, B block) {
     }
   }
   for (; row < round_up(rows.count, B::Layout::group); row += lanes) {
-    exchange_values(rows, block, row);
+    exchange_values(RowView<U, N>{rows}, B{block}, row);
   }
+}
+
+/// Fills `block` from const rows, or writes it to others.
+template <class U, std::size_t N, View B>
+  requires B::Layout::across_rows
+TYPENET_INLINE void transfer(RowView<U, N> rows, B block) {
+  detail::call<N <= 4>([](auto... views) { exchange_strips(views...); }, rows, block);
 }
 
 template <class U, std::size_t N, View B>

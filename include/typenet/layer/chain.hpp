@@ -8,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include <typenet/core/call.hpp>
 #include <typenet/layer/fusion.hpp>
 #include <typenet/layer/layer.hpp>
 
@@ -39,8 +40,6 @@ struct Backward {
     Code::backward(context, views...);
   }
 };
-
-TYPENET_NOINLINE constexpr void call_apart(auto f, const auto&... arguments) { f(arguments...); }
 
 /// A layer with the activation that follows it, or with `void`.
 template <class C, class F, std::size_t In, std::size_t Out>
@@ -203,14 +202,10 @@ class Chain {
 
   /// Only tiny stages gain from being inlined. The others compile much quicker apart.
   template <std::size_t I, class Context>
-  TYPENET_INLINE static constexpr void call(auto direction, const Context& context,
-                                            const auto&... views) {
+  TYPENET_INLINE static constexpr void run_stage(auto direction, const Context& context,
+                                                 const auto&... views) {
     constexpr bool one_row = Context::Layout::height == 1 && !Context::keeps;
-    if constexpr (At<I>::inputs * At<I>::outputs <= (one_row ? 4096 : 16)) {
-      direction(context, views...);
-    } else {
-      call_apart(direction, context, views...);
-    }
+    call<At<I>::inputs * At<I>::outputs <= (one_row ? 4096 : 16)>(direction, context, views...);
   }
 
   template <std::size_t I>
@@ -219,7 +214,7 @@ class Chain {
       const auto from = input<I>(pass, x);
       const auto to = pass.observer.template watch<At<I>>(context<I>(pass), from,
                                                           through_value<I>(pass, output));
-      call<I>(Forward{}, context<I>(pass), from, to);
+      run_stage<I>(Forward{}, context<I>(pass), from, to);
     };
     if constexpr (I + 1 == length) {
       run(y);
@@ -232,10 +227,11 @@ class Chain {
   TYPENET_INLINE static void backward_stage(const auto& pass, auto x, auto dy, auto dx) {
     const auto run = [&](auto input_gradient) {
       if constexpr (I + 1 == length && !At<I>::activated) {
-        call<I>(Backward{}, context<I>(pass), input<I>(pass, x), dy.read_only(), input_gradient);
+        run_stage<I>(Backward{}, context<I>(pass), input<I>(pass, x), dy.read_only(),
+                     input_gradient);
       } else {
-        call<I>(Backward{}, context<I>(pass), input<I>(pass, x),
-                block<I, &Rooms::gradient>(pass, x.count).read_only(), input_gradient);
+        run_stage<I>(Backward{}, context<I>(pass), input<I>(pass, x),
+                     block<I, &Rooms::gradient>(pass, x.count).read_only(), input_gradient);
       }
     };
     if constexpr (I == First) {

@@ -41,14 +41,15 @@ class Inference {
     one(weights, {input}, {output});
   }
 
-  static void many(const T* weights, Inputs inputs, Outputs outputs, std::size_t threads) {
+  TYPENET_NOINLINE static void many(const T* weights, const Inputs& inputs, const Outputs& outputs,
+                                    std::size_t threads) {
     in_parallel(Choice::threads(threads, inputs.count, 1), [&](Member member) {
       const auto [first, count] = member.slice(inputs.count, Choice::Many::group);
       many(weights, inputs.part(first, count), outputs.part(first, count));
     });
   }
 
-  TYPENET_NOINLINE static void many(const T* weights, Inputs inputs, Outputs outputs) {
+  TYPENET_INLINE static void many(const T* weights, Inputs inputs, Outputs outputs) {
     const std::size_t left = inputs.count % Choice::Many::group;
     const std::size_t together =
         inputs.count == 1 ? 0 : inputs.count - (left <= Choice::few ? left : 0);
@@ -64,8 +65,8 @@ class Inference {
 
   /// Calls `take(first row, block of outputs)` for each chunk of the rows.
   template <class Observer>
-  TYPENET_NOINLINE static void each_chunk(const T* weights, Inputs inputs, Observer observer,
-                                          auto take) {
+  TYPENET_NOINLINE static void each_chunk(const T* weights, const Inputs& inputs, Observer observer,
+                                          const auto& take) {
     constexpr std::size_t chunk = Choice::chunk(Choice::across_rows ? 1 : 4 * Choice::lanes);
     alignas(cache_line) T workspace[Run::scratch * chunk];
     const Pass<typename Choice::Many, Observer> pass{

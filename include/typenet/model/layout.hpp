@@ -67,7 +67,7 @@ struct Layouts {
   /// The rows to take at a time: at least `least`, and more while they stay in the first cache.
   static constexpr std::size_t chunk(std::size_t least) {
     constexpr std::size_t unit = across_rows ? Rows::group : Features::height;
-    constexpr std::size_t cached = lanes == 1 ? 0 : std::size_t{48} * 1024 / sizeof(T) / Room;
+    constexpr std::size_t cached = lanes == 1 ? 0 : std::size_t{32} * 1024 / sizeof(T) / Room;
     const std::size_t wanted =
         std::max(round_up(least, unit), std::min<std::size_t>(cached, 256) / unit * unit);
     const std::size_t allowed = Budget / Room;

@@ -12,22 +12,23 @@ class [[maybe_unused]] FlushDenormals {
   FlushDenormals& operator=(const FlushDenormals&) = delete;
 
 #ifdef __SSE2__
-  FlushDenormals() { change_to(before_ | flush); }
+  explicit FlushDenormals(bool active = true)
+      : active_{active}, before_{active ? _mm_getcsr() : 0} {
+    change_to(before_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+  }
   ~FlushDenormals() { change_to(before_); }
 
  private:
-  static constexpr unsigned flush = _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON;
-
-  // Writing the mode is slow, so a guard within a guard does not.
   void change_to(unsigned mode) const {
-    if ((before_ & flush) != flush) {
+    if (active_) {
       _mm_setcsr(mode);
     }
   }
 
-  unsigned before_ = _mm_getcsr();
+  bool active_;
+  unsigned before_;
 #else
-  FlushDenormals() = default;
+  explicit FlushDenormals(bool /*active*/ = true) {}
   ~FlushDenormals() = default;
 #endif
 };

@@ -29,7 +29,8 @@ template <AnyPack P, int Shift = 0>
 struct Nearest {
   using F = FormatOf<P>;
   static constexpr auto whole_offset = (F::fraction + 1) / 2 * 3 + F::bias;
-  static constexpr auto offset = static_cast<typename P::Scalar>(whole_offset) + Shift;
+  static constexpr typename F::Word whole = (F::Word{3} << (F::fraction_bits - 1)) + F::bias;
+  static constexpr auto offset = static_cast<typename P::Scalar>(whole) + Shift;
 
   P shifted;
   P value;
@@ -120,8 +121,8 @@ TYPENET_INLINE constexpr P tanh(P x) {
 template <AnyPack P>
 TYPENET_INLINE constexpr P sigmoid(P x) {
   using T = typename P::Scalar;
-  const P e = Exponential<P, 64>{at_most(at_least(x, -exp_limit<T>), exp_negligible<T>)}.shifted();
-  return e / (e + 0x1p64);
+  const Exponential<P, 64> e{at_most(at_least(x, -exp_limit<T>), exp_negligible<T>)};
+  return e.shifted() / (e.shifted() + 0x1p64);
 }
 
 template <AnyPack P>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <utility>
 
@@ -87,12 +88,11 @@ struct Alternate {
   }
 };
 
-/// Turns `P::lanes` rows of N values, packed end to end, into N packs of one column each; or with
-/// `Back`, the reverse. Each round is a perfect shuffle of all the values, which doubles their
-/// positions modulo N * lanes - 1.
-template <bool Back, std::size_t Span = 1, AnyPack P, std::size_t N>
-TYPENET_INLINE void deinterleave(P (&packs)[N]) {
-  if constexpr (Span < P::lanes && N > 1) {
+/// Multiplies the position of every value by `Factor`, a power of two, modulo N * lanes - 1; or
+/// with `Back`, divides it. Each doubling is a perfect shuffle.
+template <std::size_t Factor, bool Back, AnyPack P, std::size_t N>
+TYPENET_INLINE void riffle(P (&packs)[N]) {
+  if constexpr (Factor > 1) {
     constexpr std::size_t lanes = P::lanes;
     constexpr std::size_t odd = N % 2;
     P next[N];
@@ -111,11 +111,37 @@ TYPENET_INLINE void deinterleave(P (&packs)[N]) {
             i % 2 == 0 ? shuffle<Zip<lanes, 0, odd>>(a, b) : shuffle<Zip<lanes, 1, 1 - odd>>(a, b);
       }
     }
-    deinterleave<Back, 2 * Span>(next);
+    riffle<Factor / 2, Back>(next);
     TYPENET_UNROLL
     for (std::size_t i = 0; i < N; ++i) {
       packs[i] = next[i];
     }
+  }
+}
+
+/// Turns `P::lanes` rows of N values, packed end to end, into N packs of one column each; or with
+/// `Back`, the reverse. That multiplies positions by the lanes, which is to divide them by N.
+template <bool Back, AnyPack P, std::size_t N>
+TYPENET_INLINE void deinterleave(P (&packs)[N]) {
+  if constexpr (std::has_single_bit(N) && N < P::lanes) {
+    riffle<N, !Back>(packs);
+  } else {
+    riffle<P::lanes, Back>(packs);
+  }
+}
+
+template <std::size_t Distance>
+struct Partner {
+  static constexpr int of(std::size_t i) { return static_cast<int>(i ^ Distance); }
+};
+
+/// All lanes of a pack, combined, in every lane.
+template <std::size_t Distance = 1, AnyPack P>
+TYPENET_INLINE constexpr P spread(P a, auto combine) {
+  if constexpr (Distance < P::lanes) {
+    return spread<2 * Distance>(combine(a, shuffle<Partner<Distance>>(a, a)), combine);
+  } else {
+    return a;
   }
 }
 
@@ -131,6 +157,8 @@ TYPENET_INLINE constexpr Pack<typename P::Scalar, Lanes> fold(const P (&packs)[N
     const Pack<typename P::Scalar, half> next[]{
         combine(narrow<half>(packs[0]), narrow<half, half>(packs[0]))};
     return fold<Lanes, Span>(next, combine);
+  } else if constexpr (N == 1 && Span == 1) {
+    return narrow<Lanes>(spread(packs[0], combine));
   } else {
     P next[(N + 1) / 2];
     TYPENET_UNROLL

@@ -1,7 +1,6 @@
 // Rows to train on, with their targets and weights, checked and in one form.
 #pragma once
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -9,9 +8,7 @@
 #include <optional>
 #include <type_traits>
 
-#include <typenet/core/buffer.hpp>
 #include <typenet/core/rows.hpp>
-#include <typenet/core/sizes.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
@@ -109,12 +106,7 @@ struct MayBeEmpty {};
 
 /// Rows of inputs, each with a row of targets or, if the loss takes them, a label.
 template <class T, std::size_t Inputs, std::size_t Outputs, bool TakesLabels>
-class Batch {
- public:
-  /// How far past its end an order must be readable.
-  static constexpr std::size_t look_ahead = 32;
-
-  // All the rows, of which `part` and `in_order` choose some.
+struct Batch {
   RowView<const T, Inputs> inputs;
   RowView<const T, Outputs> targets;
   Labels labels;
@@ -144,64 +136,13 @@ class Batch {
     if (!empty) {
       expect_some(inputs.count);
     }
-    count_ = inputs.count;
+
     weights = w.spread_over(inputs.count);
   }
 
-  [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] std::size_t count() const { return inputs.count; }
   [[nodiscard]] bool labelled() const { return TakesLabels && labels.present(); }
   [[nodiscard]] bool weighted() const { return weights.data != nullptr; }
-
-  [[nodiscard]] Batch in_order(const std::uint32_t* order) const {
-    Batch batch = *this;
-    batch.order_ = order;
-    return batch;
-  }
-
-  [[nodiscard]] Batch part(std::size_t first, std::size_t length) const {
-    Batch batch = *this;
-    batch.first_ += first;
-    batch.count_ = length;
-    return batch;
-  }
-
-  [[nodiscard]] TYPENET_INLINE std::size_t label(std::size_t row) const {
-    return static_cast<std::size_t>(
-        labels[order_ == nullptr ? first_ + row : order_[first_ + row]]);
-  }
-
-  /// The chosen rows of `all`: where they lie, or if they have an order, gathered into `room`.
-  template <std::size_t N>
-  TYPENET_INLINE RowView<const T, N> fetch(RowView<const T, N> all, T* room) const {
-    if (order_ == nullptr) {
-      return all.part(first_, count_);
-    }
-    gather(all, order_ + first_, RowView<T, N>{room, count_});
-    return {room, count_};
-  }
-
- private:
-  template <std::size_t N>
-  TYPENET_NOINLINE static void gather(RowView<const T, N> from, const std::uint32_t* order,
-                                      RowView<T, N> to) {
-    constexpr std::size_t ahead = divide_up(look_ahead, divide_up(N * sizeof(T), cache_line));
-    for (std::size_t i = 0; i < to.count; ++i) {
-      if (from.column_stride == 1) {
-        for (std::size_t column = 0; column < N; column += cache_line / sizeof(T)) {
-          TYPENET_PREFETCH(&from(order[i + ahead], 0) + column);
-        }
-        std::memcpy(to.data + i * N, &from(order[i], 0), N * sizeof(T));
-      } else {
-        for (std::size_t column = 0; column < N; ++column) {
-          to.data[i * N + column] = from(order[i], column);
-        }
-      }
-    }
-  }
-
-  const std::uint32_t* order_ = nullptr;
-  std::size_t first_ = 0;
-  std::size_t count_ = 0;
 };
 
 }  // namespace typenet::inline TYPENET_TARGET::detail

@@ -40,7 +40,7 @@ class Crew {
   template <protocol::Mode M>
   T measure(const Job<T>& job, const L& loss, const auto& batch) {
     constexpr bool training = M == protocol::Mode::training;
-    const std::size_t rows = batch.count();
+    const std::size_t rows = batch.count;
     const double scale = 1 / static_cast<double>(rows * Objective<L, G>::terms);
     const std::size_t threads = threads_for(rows);
     for (std::size_t rank = 0; rank < threads; ++rank) {
@@ -49,7 +49,7 @@ class Crew {
       hands_[rank].finite = true;
     }
     in_parallel(threads, [&](Member member) {
-      const simd::FlushDenormals flush;
+      const simd::FlushDenormals flush{member.rank > 0};
       Hand& hand = hands_[member.rank];
       const auto [begin, count] = member.slice(rows, Choice::Many::group);
       const ThreadTeam<T> team{member, board_.data(), begin, rows};

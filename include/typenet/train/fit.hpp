@@ -13,6 +13,7 @@
 #include <typenet/train/history.hpp>
 #include <typenet/train/progress.hpp>
 #include <typenet/train/schedule.hpp>
+#include <typenet/train/selection.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
 
@@ -76,8 +77,7 @@ class Fit {
     calibrate<G>(weights, data_.inputs, data_.targets, Refit::unset);
     trainer_.state_.seed = options_.seed;
     if (options_.shuffle) {
-      order_ = Buffer<std::uint32_t>{data_.count() + Batch::look_ahead};
-      data_ = data_.in_order(order_.data());
+      order_ = Buffer<std::uint32_t>{data_.count() + look_ahead};
     }
     if (options_.progress) {
       progress_.emplace(options_.epochs, data_.count());
@@ -169,7 +169,7 @@ class Fit {
       if (options_.schedule) {
         rate.current = rate.base * options_.schedule(position(epoch, batch));
       }
-      const T loss = trainer_.step_on(data_.part(first, count), options_.max_grad_norm);
+      const T loss = trainer_.step_on({data_, count, first, order_.data()}, options_.max_grad_norm);
       if (!simd::is_finite(loss)) {
         fail(
             "the loss or its gradients are not finite in epoch %d, batch %zu (counting from 1), so "
@@ -185,7 +185,7 @@ class Fit {
   }
 
   [[nodiscard]] double validate(int epoch) const {
-    const T loss = trainer_.template measure<protocol::Mode::inference>(options_.validation);
+    const T loss = trainer_.template measure<protocol::Mode::inference>({options_.validation});
     if (!simd::is_finite(loss)) {
       fail("the validation loss is not finite after epoch %d (counting from 1)", epoch + 1);
     }

@@ -131,7 +131,7 @@ class Gradients {
 
   TYPENET_NOINLINE void optimise(const auto& optimizer, T* weights, T* moments, std::uint64_t step,
                                  Member member) const {
-    const simd::FlushDenormals flush;
+    const simd::FlushDenormals flush{member.rank > 0};
     const auto [first, count] = member.slice(G::extent, line);
     for (const auto stretch : trained) {
       const std::size_t begin = std::clamp(stretch.begin, first, first + count);

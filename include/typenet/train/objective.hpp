@@ -11,6 +11,7 @@
 #include <typenet/train/batch.hpp>
 #include <typenet/train/cross_entropy.hpp>
 #include <typenet/train/rules.hpp>
+#include <typenet/train/selection.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
 
@@ -56,13 +57,13 @@ struct Objective {
                                        double scale) {
     const Y t = pass.template block<G::outputs>(0, y.count);
     auto* const spare = pass.part(0, 0, 2 * footprint(G::outputs)).workspace;
-    if (batch.labelled()) {
+    if (batch.all.labelled()) {
       map(t, kernel::same, kernel::Constant<0>{});
       for (std::size_t row = 0; row < y.count; ++row) {
         t.value(row, batch.label(row)) = 1;
       }
     } else {
-      transfer(batch.fetch(batch.targets, spare), t);
+      transfer(batch.fetch(batch.all.targets, spare), t);
     }
     if constexpr (IsScaled<L>) {
       const protocol::Context<std::remove_cvref_t<decltype(pass)>, Last> last{
@@ -71,11 +72,11 @@ struct Objective {
           t, [](auto target, auto by, auto shift) { return (target - shift) / by; }, t,
           tensor<"scale">(last), tensor<"shift">(last));
     }
-    if (!batch.weighted()) {
+    if (!batch.all.weighted()) {
       return detail::measure(loss, y, t, kernel::Constant<1>{}, scale);
     }
     const Y w = pass.template block<G::outputs>(footprint(G::outputs), y.count);
-    transfer(batch.fetch(batch.weights, spare), w);
+    transfer(batch.fetch(batch.all.weights, spare), w);
     return detail::measure(loss, y, t, w, scale);
   }
 };

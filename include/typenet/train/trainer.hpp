@@ -32,6 +32,7 @@ class Trainer {
   using Objective = detail::Objective<L, G>;
   using Weights = detail::Weights<T, M::outputs>;
   using Batch = detail::Batch<T, M::inputs, M::outputs, Objective::by_class>;
+  using Rows = detail::Selection<Batch>;
   using Mode = protocol::Mode;
 
   static_assert(sizeof(detail::Misfit<L, Net>) > 0);
@@ -60,7 +61,7 @@ class Trainer {
     requires has_loss
   T step(const X& inputs, const Y& targets, const Weights& weights = {}) {
     if constexpr (sound) {
-      return step_on(Batch{inputs, targets, weights}, 0);
+      return step_on({Batch{inputs, targets, weights}}, 0);
     }
     return 0;
   }
@@ -70,7 +71,8 @@ class Trainer {
     requires has_loss
   T backward(const X& inputs, const Y& targets, const Weights& weights = {}) {
     if constexpr (sound) {
-      return backward_on(Batch{inputs, targets, weights});
+      const simd::FlushDenormals flush;
+      return backward_on({Batch{inputs, targets, weights}});
     }
     return 0;
   }
@@ -80,7 +82,7 @@ class Trainer {
     requires has_loss
   [[nodiscard]] T loss(const X& inputs, const Y& targets, const Weights& weights = {}) const {
     if constexpr (sound) {
-      return measure<Mode::inference>(Batch{inputs, targets, weights});
+      return measure<Mode::inference>({Batch{inputs, targets, weights}});
     }
     return 0;
   }
@@ -144,11 +146,8 @@ class Trainer {
 
   /// Applies the gradients left, once. Does nothing if there are none, or they are not finite.
   void update() {
-    if (gradients().usable()) {
-      optimizer_.check();
-      T* const weights = model_->packed().data();
-      gradients().apply(optimizer_, weights, state_.moments.data(), ++state_.steps, threads_);
-    }
+    const simd::FlushDenormals flush;
+    apply();
   }
 
   /// Lets `step`, `backward`, `loss` and `update` use up to this many threads. It allocates.
@@ -190,27 +189,35 @@ class Trainer {
   }
 
   template <Mode In>
-  T measure(const Batch& batch) const {
+  T measure(const Rows& batch) const {
     detail::check_setting(loss_);
     return crew_.template measure<In>(job(), loss_, batch);
   }
 
-  T backward_on(const Batch& batch) {
-    expect_trainable(batch.count());
+  T backward_on(const Rows& batch) {
+    expect_trainable(batch.count);
     detail::expect_set<G>(model_->packed().data());
-    threads_ = crew_.threads_for(batch.count());
+    threads_ = crew_.threads_for(batch.count);
     return measure<Mode::training>(batch);
   }
 
   /// With `max_norm` above 0, clips the gradients.
-  T step_on(const Batch& batch, double max_norm) {
+  T step_on(const Rows& batch, double max_norm) {
     const simd::FlushDenormals flush;
     const T loss = backward_on(batch);
     if (max_norm > 0) {
       gradients().clip(max_norm);
     }
-    update();
+    apply();
     return loss;
+  }
+
+  void apply() {
+    if (gradients().usable()) {
+      optimizer_.check();
+      T* const weights = model_->packed().data();
+      gradients().apply(optimizer_, weights, state_.moments.data(), ++state_.steps, threads_);
+    }
   }
 
   void backward_through(RowView<const T, M::inputs> inputs, RowView<const T, M::outputs> dy,

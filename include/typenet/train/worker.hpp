@@ -54,12 +54,12 @@ class Worker {
   TYPENET_NOINLINE double measure(const Job<T>& job, const L& loss, const auto& batch,
                                   double scale) {
     double total = 0;
-    T* const to = M == Mode::training ? gradients.begin_pass(batch.count()) : nullptr;
+    T* const to = M == Mode::training ? gradients.begin_pass(batch.count) : nullptr;
     each_chunk<M>(
-        job, to, batch.count(), [&](const auto& pass, std::size_t first, std::size_t count) {
+        job, to, batch.count, [&](const auto& pass, std::size_t first, std::size_t count) {
           const auto rows = batch.part(first, count);
           const auto inner = pass.part(0, 0, program_room);
-          const auto x = Measured::input(inner, rows.fetch(rows.inputs, pass.workspace));
+          const auto x = Measured::input(inner, rows.fetch(rows.all.inputs, pass.workspace));
           const auto y = Measured::forward(inner, x);
           total += Objective<L, G>::measure(loss, pass.part(0, 0, objective_room), y, rows, scale);
           if constexpr (M == Mode::training) {
