@@ -29,7 +29,7 @@ template <AnyPack P, int Shift = 0>
 struct Nearest {
   using F = FormatOf<P>;
   static constexpr auto whole_offset = (F::fraction + 1) / 2 * 3 + F::bias;
-  static constexpr typename F::Word whole = (F::Word{3} << (F::fraction_bits - 1)) + F::bias;
+  static constexpr auto whole = (F::fraction + 1) / 2 * 3 + F::bias;
   static constexpr auto offset = static_cast<typename P::Scalar>(whole) + Shift;
 
   P shifted;
