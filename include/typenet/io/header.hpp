@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -70,14 +71,19 @@ struct ModelSource {
   std::string_view scalar;  // the type of the array's values
   std::size_t extent;
   std::uint64_t layout;
+  std::string values;  // " = {...}"
 
   static constexpr std::string_view notice = "// Written by typenet::save_header. Do not edit.\n";
 
-  std::string scope() const { return join({"typenet::embedded::of_", name}); }
+  /// Named for the contents too, or the linker would merge two libraries' models of one name.
+  std::string scope() const {
+    const std::hash<std::string> hash;
+    return join({"typenet::embedded::v", hash(values) ^ hash(arguments), "_", name});
+  }
 
-  std::string array(std::string_view specifiers, std::string_view values = "") const {
+  std::string array(std::string_view specifiers, std::string_view initializer = "") const {
     return join({"alignas(64) ", specifiers, " ", scalar, " ", name, "_weights[",
-                 std::max<std::size_t>(extent, 1), "]", values, ";\n"});
+                 std::max<std::size_t>(extent, 1), "]", initializer, ";\n"});
   }
 
   std::string header(std::string_view weights, const HeaderOptions& options) const {
@@ -85,21 +91,22 @@ struct ModelSource {
     // clang-format off
     return join({
         notice,
-        "#pragma once\n\n"
-        "#include <typenet/typenet.hpp>\n"
+        "#pragma once\n\n",
+        "#include <typenet/typenet.hpp>\n",
         "#include <typenet/model/", dispatch ? "dispatch" : "constant", ".hpp>\n",
-        options.include.empty() ? "" : include_line(options.include), "\n"
+        options.include.empty() ? "" : include_line(options.include), "\n",
+        dispatch ? join({"#define TYPENET_SCOPE_OF_", name, " ", scope(), "\n"}) : "",
         "namespace ", scope(), " {\n\n",
         weights,
-        dispatch ? join({"const Routines<", scalar, ">& ", name, "_routines();\n"}) : "", "\n"
-        "inline namespace TYPENET_TARGET {\n"
-        "inline constexpr ConstantModel<", arguments, ",\n"
+        dispatch ? join({"const Routines<", scalar, ">& ", name, "_routines();\n"}) : "", "\n",
+        "inline namespace TYPENET_TARGET {\n",
+        "inline constexpr ConstantModel<", arguments, ",\n",
         "    ", dispatch ? join({"detail::Dispatched<", name, "_weights, ", name, "_routines>"})
-                         : join({"detail::Embedded<", name, "_weights>"}), "> ", name, ";\n"
-        "}\n\n"
-        "static_assert(detail::fingerprint(", name, ".tensors) == ", layout, "U,\n"
-        "              \"these weights are for another network, or another version of typenet\");\n\n"
-        "}\n\n"
+                         : join({"detail::Embedded<", name, "_weights>"}), "> ", name, ";\n",
+        "}\n\n",
+        "static_assert(detail::fingerprint(", name, ".tensors) == ", layout, "U,\n",
+        "              \"these weights are for another network, or another version of typenet\");\n\n",
+        "}\n\n",
         "using ", scope(), "::", name, ";  // NOLINT\n"});
     // clang-format on
   }
@@ -108,8 +115,7 @@ struct ModelSource {
     return join({notice, "namespace ", scope(), " {\n", weights, "}\n"});
   }
 
-  void save(const std::filesystem::path& path, std::string_view values,
-            const HeaderOptions& options) const {
+  void save(const std::filesystem::path& path, const HeaderOptions& options) const {
     if (options.source.empty()) {
       return save_file(path, header(array("inline constexpr", values), options));
     }
@@ -141,9 +147,13 @@ void save_header(const M& model, const std::filesystem::path& path, std::string_
     const std::span<const Scalar> packed = model.packed();
     unpack(places_of(model.tensors, packed.data()));  // refuses weights that are not finite
     const ModelSource source{
-        name, join({type_source<typename M::Net>(options), ", ", scalar_name<typename M::Number>}),
-        scalar_name<Scalar>, packed.size(), detail::fingerprint(model.tensors)};
-    source.save(path, " = " + braced_list(packed), options);
+        name,
+        join({type_source<typename M::Net>(options), ", ", scalar_name<typename M::Number>}),
+        scalar_name<Scalar>,
+        packed.size(),
+        detail::fingerprint(model.tensors),
+        " = " + braced_list(packed)};
+    source.save(path, options);
   });
 }
 

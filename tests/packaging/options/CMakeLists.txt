@@ -3,15 +3,15 @@ add_compile_options(-Wall -Wextra -Wconversion -Werror)
 
 add_executable(write_files write_files.cpp)
 target_link_libraries(write_files PRIVATE typenet::io)
-add_custom_command(OUTPUT large.onnx edges.hpp COMMAND write_files DEPENDS write_files)
-add_custom_target(files DEPENDS large.onnx edges.hpp)
+add_custom_command(OUTPUT large.onnx edges.hpp namesake.hpp COMMAND write_files DEPENDS write_files)
+add_custom_target(files DEPENDS large.onnx)
 
 add_executable(large large.cpp large_again.cpp)
 typenet_embed(large NAME large FILE ${CMAKE_CURRENT_BINARY_DIR}/large.onnx DISPATCH)
 add_dependencies(large_embed_large files)
 
 # Under -ffast-math, which must not cost a weight its sign or a subnormal one its value.
-add_executable(small small.cpp ${CMAKE_CURRENT_BINARY_DIR}/edges.hpp)
+add_executable(small small.cpp namesake.cpp)
 add_dependencies(small files)
 target_compile_options(small PRIVATE -ffast-math)
 target_include_directories(small PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

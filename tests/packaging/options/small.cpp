@@ -14,7 +14,11 @@ static_assert(std::same_as<decltype(actor)::Net, networks::Mlp>);
 static_assert(std::same_as<decltype(actor)::Number, BFloat16>);
 static_assert(std::same_as<decltype(mean)::Number, double>);
 
+const float* weights_of_namesake();
+
 int main() {
+  check(edges.packed().data() != weights_of_namesake(), "models of one name stay apart");
+
   std::array<std::uint32_t, 6> bits{};
   std::memcpy(bits.data(), edges.packed().data(), sizeof bits);
   check(bits == models::edge_bits, "extreme weights are bit-exact");
