@@ -20,7 +20,7 @@ inline constexpr std::size_t stack_budget = std::size_t{320} * 1024;
 template <class G, class Chain, class T>
 class Inference {
   using Run = Program<Chain>;
-  using Choice = Layouts<G, T, Run::scratch, stack_budget / sizeof(T)>;
+  using Choice = Layouts<G, T, false, Run::scratch, stack_budget / sizeof(T)>;
   template <class Layout, class Observer = protocol::Unobserved>
   using Pass = protocol::Pass<Layout, protocol::Mode::inference, Observer, G::halved>;
 
@@ -43,7 +43,7 @@ class Inference {
 
   TYPENET_NOINLINE static void many(const T* weights, const Inputs& inputs, const Outputs& outputs,
                                     std::size_t threads) {
-    in_parallel(Choice::threads(threads, inputs.count, 1), [&](Member member) {
+    in_parallel(Choice::threads(threads, inputs.count), [&](Member member) {
       const auto [first, count] = member.slice(inputs.count, Choice::Many::group);
       many(weights, inputs.part(first, count), outputs.part(first, count));
     });

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include <typenet/kernel/block.hpp>
 #include <typenet/layer/tensor.hpp>
@@ -18,19 +20,26 @@ struct Costs {
   std::size_t across_features = 0;
   std::size_t alone = 0;  ///< Across features, with no other row to share the weights' loads.
 
-  constexpr Costs(const auto& tensors, std::size_t inputs, std::size_t outputs, std::size_t lanes) {
+  constexpr Costs(const auto& tensors, std::size_t inputs, std::size_t outputs, std::size_t lanes,
+                  bool training) {
     constexpr std::size_t activation = 4;
     const std::size_t transposition = std::bit_width(lanes);
     across_rows = (inputs + outputs) * transposition;
     across_features = (round_up(inputs, lanes) + round_up(outputs, lanes)) / 2;
+    bool first = true;
     for (const protocol::Tensor& tensor : tensors) {
       if (tensor.rank == 2) {
         const kernel::Panels panels = tensor.panels();
         const std::size_t products = panels.depth * round_up(panels.width, lanes);
-        const std::size_t folds = tensor.along_rows() ? 0 : products / 3 + 3 * panels.depth * lanes;
-        across_rows += tensor.size() + activation * tensor.rows;
-        across_features += products + folds + activation * round_up(tensor.rows, lanes);
-        alone += 2 * products + folds + 32 * lanes;
+        const std::size_t folds = products / 3 + 3 * panels.depth * lanes;
+        // The first matrix has no input gradient. The others are used both ways round.
+        const bool back = training && !std::exchange(first, false);
+        const std::size_t passes = 1 + (training ? 1 : 0) + (back ? 1 : 0);
+        const std::size_t folding = back || !tensor.along_rows() ? folds : 0;
+        across_rows +=
+            passes * tensor.size() + (activation + (training ? transposition : 0)) * tensor.rows;
+        across_features += passes * products + folding + activation * round_up(tensor.rows, lanes);
+        alone += passes * (2 * products + 32 * lanes) + folding;
       }
     }
     alone = std::max(alone, across_features);
@@ -38,10 +47,10 @@ struct Costs {
 };
 
 /// The layouts for the graph `G`, whose workspace takes `Room` values a row and at most `Budget`.
-template <class G, class T, std::size_t Room, std::size_t Budget = std::size_t(-1)>
+template <class G, class T, bool Training, std::size_t Room, std::size_t Budget = SIZE_MAX>
 struct Layouts {
   static constexpr std::size_t lanes = simd::native_lanes<T>;
-  static constexpr Costs costs{G::tensors, G::inputs, G::outputs, lanes};
+  static constexpr Costs costs{G::tensors, G::inputs, G::outputs, lanes, Training};
 
   using OneRow = kernel::AcrossFeatures<T, lanes>;
   using Rows = kernel::AcrossRows<T, lanes>;
@@ -55,12 +64,12 @@ struct Layouts {
   static constexpr std::size_t few =
       across_rows ? std::min(Rows::group * costs.across_rows / costs.alone, Rows::group / 2) : 0;
 
-  /// Of `most` threads, those that gain on `passes` passes over so many rows: each needs enough
+  /// Of `most` threads, those that gain on so many rows: each needs enough
   /// work to pay for waking it, and enough rows to pay for fetching the weights.
-  static constexpr std::size_t threads(std::size_t most, std::size_t rows, std::size_t passes) {
+  static constexpr std::size_t threads(std::size_t most, std::size_t rows) {
     constexpr std::size_t least_operations = 32'768;
     const std::size_t least_rows =
-        std::max<std::size_t>(least_operations * lanes / costs.across_rows / passes, 32);
+        std::max<std::size_t>(least_operations * lanes / costs.across_rows, 32);
     return std::clamp<std::size_t>(rows / least_rows, 1, most);
   }
 

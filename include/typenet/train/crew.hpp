@@ -22,7 +22,7 @@ class Crew {
 
   /// The threads that are worth their cost on so many rows.
   [[nodiscard]] std::size_t threads_for(std::size_t rows) const {
-    return Choice::threads(size(), rows, 3);
+    return Choice::threads(size(), rows);
   }
 
   void resize(std::size_t threads) {

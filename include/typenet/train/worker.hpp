@@ -35,7 +35,7 @@ class Worker {
   static constexpr std::size_t room = program_room + std::max(Whole::tape, Measured::tape);
 
  public:
-  using Choice = Layouts<G, T, room>;
+  using Choice = Layouts<G, T, true, room>;
 
   Gradients<G, T> gradients;
 
