@@ -103,6 +103,13 @@ TYPENET_INLINE constexpr P expm1(P x) {
   return half + half;
 }
 
+/// tanh for |r| <= ln(2) / 4.
+template <AnyPack P>
+TYPENET_INLINE constexpr P small_tanh(P r) {
+  const P square = r * r;
+  return opaque(fma(r * square, polynomial(square, polynomials::tanh<typename P::Scalar>), r));
+}
+
 /// With x = n ln(2) / 2 + r, tanh of the first term is (2^n - 1) / (2^n + 1), and the addition
 /// formula gives the rest in one division.
 template <AnyPack P>
@@ -110,19 +117,23 @@ TYPENET_INLINE constexpr P tanh(P x) {
   using T = typename P::Scalar;
   x = at_most(at_least(x, -exp_negligible<T> / 2), exp_negligible<T> / 2);
   const Nearest<P> n{x, 2 * std::numbers::log2e};
-  const P r = fma(n.value, -std::numbers::ln2 / 2, x);
-  const P square = r * r;
-  const P t = opaque(fma(r * square, polynomial(square, polynomials::tanh<T>), r));
+  const P t = small_tanh(fma(n.value, -std::numbers::ln2 / 2, x));
   const P below = opaque(n.power_of_two() - 1);
   const P above = opaque(n.power_of_two() + 1);
   return fma(above, t, below) / fma(below, t, above);
 }
 
+/// With x = n ln(2) + 2r, e^x = 2^n (1 + tanh r) / (1 - tanh r), which shares the one division.
 template <AnyPack P>
 TYPENET_INLINE constexpr P sigmoid(P x) {
   using T = typename P::Scalar;
-  const Exponential<P, 64> e{at_most(at_least(x, -exp_limit<T>), exp_negligible<T>)};
-  return e.shifted() / (e.shifted() + 0x1p64);
+  x = at_most(at_least(x, -exp_limit<T>), exp_negligible<T>);
+  const Nearest<P, 64> n{x, std::numbers::log2e};
+  const P coarse = opaque(fma(n.value, -ln2_parts<T>[0] / 2, x * 0.5));
+  const P t = small_tanh(opaque(fma(n.value, -ln2_parts<T>[1] / 2, coarse)));
+  const P power = n.power_of_two();
+  return opaque(fma(power, t, power)) /
+         opaque(fma(opaque(power - 0x1p64), t, opaque(power + 0x1p64)));
 }
 
 template <AnyPack P>
