@@ -35,6 +35,7 @@ void add_layers();
 void add_objectives();
 void add_calls();
 void add_latencies();
+void add_parallel();
 
 /// The net on which a layer is timed.
 template <class... L>

@@ -22,6 +22,7 @@ int main(int argc, char** argv) try {
   breadth::add_objectives();
   breadth::add_calls();
   breadth::add_latencies();
+  breadth::add_parallel();
   benchmark::RunSpecifiedBenchmarks();
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

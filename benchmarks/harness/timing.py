@@ -36,4 +36,4 @@ def run_interleaved(
 
 
 def times_a_row(runs: Repetitions) -> list[float]:
-    return [run["cpu_time"] / run["rows"] for run in runs]
+    return [run["real_time"] / run["rows"] for run in runs]
