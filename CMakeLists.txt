@@ -28,6 +28,7 @@ option(BUILD_TESTING "Build the tests" ON)
 option(TYPENET_BUILD_EXAMPLES "Build the examples" ${BUILD_TESTING})
 option(TYPENET_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(TYPENET_WITH_MPI "Build the test and the example that need MPI" OFF)
+set(TYPENET_OPTIMISED "" CACHE STRING "Flags for the few tests that are worth optimising")
 
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)

@@ -39,3 +39,7 @@ foreach(folder IN LISTS folders)
     typenet_add_test(${folder} ${sources})
   endif()
 endforeach()
+
+# Optimising every test would triple the build. These run the kernels as users get them.
+set_source_files_properties(reference/dense_test.cpp simd/maths_test.cpp
+                            PROPERTIES COMPILE_OPTIONS "${TYPENET_OPTIMISED}")

@@ -3,7 +3,6 @@ file(GLOB mistakes CONFIGURE_DEPENDS *.cpp)
 
 add_library(shape_errors_mended OBJECT ${mistakes})
 target_compile_definitions(shape_errors_mended PRIVATE MENDED)
-target_compile_options(shape_errors_mended PRIVATE -O0)
 target_link_libraries(shape_errors_mended PRIVATE typenet::typenet typenet_warnings)
 set_target_properties(shape_errors_mended PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 

@@ -19,7 +19,6 @@ endforeach()
 typenet_add_test(io all_tests.cpp)
 target_include_directories(io_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(io_test PRIVATE typenet::io)
-target_compile_options(io_test PRIVATE -O0) # a third of the compile time
 
 # For ./dev interop and ./dev fuzz.
 foreach(program interop fuzz/onnx_fuzzer fuzz/safetensors_fuzzer)

@@ -3,7 +3,6 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/inclu
      ${PROJECT_SOURCE_DIR}/include/*.hpp)
 list(REMOVE_ITEM headers typenet/mpi.hpp) # needs MPI; its test includes it first
 add_library(standalone_headers OBJECT EXCLUDE_FROM_ALL)
-target_compile_options(standalone_headers PRIVATE -O0)
 target_link_libraries(standalone_headers PRIVATE
   typenet::typenet $<TARGET_NAME_IF_EXISTS:typenet::io> typenet_warnings)
 foreach(header IN LISTS headers)
