@@ -24,6 +24,12 @@ TEST_CASE("under -ffast-math the functions keep their precision and their limits
   }
 }
 
+TEST_CASE("under -ffast-math division is exact") {
+  CHECK(fast::functions(50)[0] == 1);
+  CHECK(fast::naive_sigmoid(-100) == 0);
+  CHECK(fast::naive_sigmoid(0) == 0.5F);
+}
+
 TEST_CASE("under -ffast-math a norm still sees a small spread about a large mean") {
   // The mean, 1e7 + 0.5, is no float. The norm gives -1 and 1.
   CHECK(fast::normalised({1e7F, 1e7F + 1})[1] == Approx(1 / (1 + std::exp(-2.0))));

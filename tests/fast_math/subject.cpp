@@ -10,6 +10,10 @@ std::array<float, 8> fast::functions(float x) {
   return first(tanh(a), sigmoid(a), softplus(a), expm1(a), exp(a), erf(a), sin(a), log1p(abs(a)));
 }
 
+float fast::naive_sigmoid(float x) {
+  return Model<Seq<Input<1>, Activation<1 / (1 + dsl::exp(-dsl::x))>>>{}({x})[0];
+}
+
 std::array<float, 2> fast::normalised(std::array<float, 2> row) {
   return Model<Seq<LayerNorm<2, 0>, Softmax>>{}(row);
 }

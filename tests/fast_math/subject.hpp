@@ -8,6 +8,9 @@ namespace fast {
 /// tanh, sigmoid, softplus, expm1, exp, erf and sin of x, and log1p of |x|.
 std::array<float, 8> functions(float x);
 
+/// 1 / (1 + exp(-x)), whose divisor overflows.
+float naive_sigmoid(float x);
+
 /// LayerNorm, then Softmax.
 std::array<float, 2> normalised(std::array<float, 2> row);
 

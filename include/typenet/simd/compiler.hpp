@@ -35,6 +35,14 @@
 // Picks lanes of two vector registers by constant index.
 #define TYPENET_SHUFFLE __builtin_shufflevector
 
+// Under -ffast-math, x86 compilers divide floats by refining an estimate, which gives NaN for an
+// infinite divisor. This is the true division.
+#ifdef __AVX__
+#define TYPENET_DIVIDE_FLOATS(a, b) __asm__("vdivps %2, %1, %0" : "=v"(a) : "v"(a), "v"(b))
+#else
+#define TYPENET_DIVIDE_FLOATS(a, b) __asm__("divps %1, %0" : "+x"(a) : "x"(b))
+#endif
+
 // Hides where a floating-point value came from, so that -ffast-math can neither regroup the
 // arithmetic around it nor assume it finite. It emits no instruction.
 #if defined(__SSE2__)

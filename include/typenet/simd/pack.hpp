@@ -86,7 +86,9 @@ struct Pack {
   TYPENET_INLINE friend constexpr Pack operator+(Pack a, Pack b) { return a.value + b.value; }
   TYPENET_INLINE friend constexpr Pack operator-(Pack a, Pack b) { return a.value - b.value; }
   TYPENET_INLINE friend constexpr Pack operator*(Pack a, Pack b) { return a.value * b.value; }
-  TYPENET_INLINE friend constexpr Pack operator/(Pack a, Pack b) { return a.value / b.value; }
+  TYPENET_INLINE friend constexpr Pack operator/(Pack a, Pack b) {
+    return Primitives::divide(a.value, b.value);
+  }
 
   TYPENET_INLINE friend constexpr Test operator<(Pack a, Pack b) { return {a.value < b.value}; }
   TYPENET_INLINE friend constexpr Test operator<=(Pack a, Pack b) { return {a.value <= b.value}; }

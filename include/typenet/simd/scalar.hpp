@@ -28,6 +28,7 @@ struct Register<T, 1> {
     return std::is_constant_evaluated() ? a : hide(a);
   }
 
+  TYPENET_INLINE static constexpr T divide(T a, T b) { return a / b; }
   TYPENET_INLINE static constexpr T fma(T a, T b, T c) { return a * b + c; }
 
   TYPENET_INLINE static constexpr T sqrt(T a) {

@@ -80,6 +80,16 @@ struct Register {
     return a;
   }
 
+  TYPENET_INLINE static Value divide(Value a, Value b) {
+#if defined(__FAST_MATH__) && defined(__SSE2__)
+    if constexpr (sizeof(T) == 4) {
+      TYPENET_DIVIDE_FLOATS(a.data, b.data);
+      return a;
+    }
+#endif
+    return a / b;
+  }
+
 #ifdef __SSE2__
   // xsimd's own fma is two instructions in some versions, and its min and max vary on NaN.
   TYPENET_INLINE static Value fma(Value a, Value b, Value c) {
