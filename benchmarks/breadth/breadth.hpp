@@ -8,6 +8,7 @@
 #include <random>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <benchmark/benchmark.h>
@@ -67,7 +68,7 @@ auto targets(std::size_t first, std::size_t count) {
 /// Calls `call(first)` for each of as many batches as make about `usual_rows`, and at least one.
 Job in_batches(std::size_t batch, auto call) {
   const std::size_t count = std::max(batch, usual_rows / batch * batch);
-  return {count, [=]() mutable {
+  return {count, [=, call = std::move(call)]() mutable {
             for (std::size_t first = 0; first < count; first += batch) call(first);
           }};
 }

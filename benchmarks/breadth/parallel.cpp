@@ -13,7 +13,7 @@ template <class Net>
 void add_halves(const std::string& name) {
   const std::string row = "16-bit weights/" + name;
   // Few different rows, so that they leave the cache to the weights.
-  const auto hot_rows = []<class M>(M model) {
+  const auto hot_rows = []<class M>(const M& model) {
     return in_batches(1, [model, x = inputs<M>(0, 16)](std::size_t i) {
       auto result = model(x.subspan(i % 16 * M::inputs).template first<M::inputs>());
       benchmark::DoNotOptimize(result);

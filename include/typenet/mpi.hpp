@@ -125,6 +125,7 @@ class Distributed {
     const auto mean = static_cast<T>(total * scale);
     if constexpr (M == Mode::training) {
       team.sum(worker.gradients.data(), G::extent);
+      trainer_->threads_ = 1;
       return worker.gradients.end_pass(mean, worker.gradients.finite());
     }
     return mean;

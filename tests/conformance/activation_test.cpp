@@ -2,6 +2,7 @@
 #include <typenet/testing/conformance.hpp>
 
 #include "catch.hpp"
+#include "no_faults.hpp"
 
 using namespace typenet;
 using testing::conformance;
@@ -13,5 +14,5 @@ struct Mish : Activation<x * tanh(softplus(x))> {};
 
 TEMPLATE_TEST_CASE("an activation conforms", "", Identity, Step, Sigmoid, Tanh, ReLU, GELU,
                    GELUTanh, SiLU, Softplus, LeakyReLU<0.2>, ELU<>, (Clamp<-1, 1>), Mish) {
-  CHECK(conformance<TestType, 5>() == "");
+  CHECK(conformance<TestType, 5>() == no_faults);
 }

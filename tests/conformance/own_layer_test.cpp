@@ -8,6 +8,7 @@
 #include <typenet/typenet.hpp>
 
 #include "catch.hpp"
+#include "no_faults.hpp"
 
 namespace {
 
@@ -37,7 +38,9 @@ struct PReLU : tn::protocol::Layer {
 
 }  // namespace
 
-TEST_CASE("a user's layer conforms") { CHECK(tn::testing::conformance<PReLU<5>, 5>() == ""); }
+TEST_CASE("a user's layer conforms") {
+  CHECK(tn::testing::conformance<PReLU<5>, 5>() == no_faults);
+}
 
 TEST_CASE("the suite finds a wrong gradient") {
   const std::string faults = tn::testing::check_passes<PReLU<5, -1>, 5>();

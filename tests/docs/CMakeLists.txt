@@ -24,7 +24,8 @@ function(typenet_add_page page)
 
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "@outside@" @ONLY)
   add_executable(page_${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  target_compile_options(page_${name} PRIVATE -Wno-unused)
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp
+                              PROPERTIES COMPILE_OPTIONS -Wno-unused)
   target_link_libraries(page_${name} PRIVATE typenet::typenet typenet_warnings ${ARGN})
   add_test(NAME "docs: ${page}" COMMAND page_${name})
 endfunction()

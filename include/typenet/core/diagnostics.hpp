@@ -6,7 +6,7 @@
 
 #include <typenet/core/name.hpp>
 
-namespace typenet::error {
+namespace typenet::compile_error {
 
 template <std::size_t... Position>
 struct AtLayer;
@@ -113,4 +113,4 @@ struct NotIndependent {
                 "BinaryCrossEntropy takes each output alone: after a softmax, use CrossEntropy");
 };
 
-}  // namespace typenet::error
+}  // namespace typenet::compile_error

@@ -58,8 +58,10 @@ TYPENET_INLINE void expect_apart(RowView<T, N> read, RowView<U, M> written, cons
   if (a.begin < b.end() && b.begin < a.end() && runs_meet(a, b)) {
     fail("the %s overlap the rows that they are computed from", what);
   }
-  if ((written.row_stride == 0 && written.count > 1) || (written.column_stride == 0 && M > 1)) {
-    fail("the %s overlap each other: a stride is 0", what);
+  if ((b.runs > 1 && b.period < b.length) || (written.row_stride == 0 && written.count > 1) ||
+      (written.column_stride == 0 && M > 1)) {
+    fail("the %s overlap each other: their strides are %td and %td", what, written.row_stride,
+         written.column_stride);
   }
 }
 

@@ -117,9 +117,9 @@ inline constexpr std::size_t shown_width =
 
 /// `WrongWidth` if a type shows that it does not hold rows of N, and otherwise a harmless type.
 template <class R, std::size_t N, template <class...> class WrongWidth>
-using WidthCheck =
-    std::conditional_t<shown_width<R, N> == N, int,
-                       WrongWidth<error::Expected<N>, error::Given<shown_width<R, N>>>>;
+using WidthCheck = std::conditional_t<
+    shown_width<R, N> == N, int,
+    WrongWidth<compile_error::Expected<N>, compile_error::Given<shown_width<R, N>>>>;
 
 /// The rows of N values of `T` in a range or view. `what` names it in a run-time error, and
 /// `WrongWidth` at compile time.
@@ -128,9 +128,10 @@ TYPENET_INLINE constexpr RowView<T, N> as_rows(R& range, const char* what) {
   using Traits = RowTraits<R>;
   using Value = typename Traits::Value;
   if constexpr (!std::same_as<const Value, const T>) {
-    static_assert(sizeof(error::ValueType<std::remove_const_t<T>, std::remove_const_t<R>>) > 0);
+    static_assert(sizeof(compile_error::ValueType<std::remove_const_t<T>, std::remove_const_t<R>>) >
+                  0);
   } else if constexpr (std::is_const_v<Value> && !std::is_const_v<T>) {
-    static_assert(sizeof(error::ReadOnly<R>) > 0);
+    static_assert(sizeof(compile_error::ReadOnly<R>) > 0);
   } else if constexpr (shown_width<R, N> != N) {
     static_assert(sizeof(WidthCheck<R, N, WrongWidth>) > 0);
   } else if constexpr (!Contiguous<R>) {
@@ -153,9 +154,10 @@ TYPENET_INLINE constexpr const T* one_row(const R& row) {
   using Traits = RowTraits<const R>;
   if constexpr (!Check) {
   } else if constexpr (!std::same_as<const typename Traits::Value, const T> || Traits::width != 0) {
-    static_assert(sizeof(error::ValueType<T, R>) > 0);
+    static_assert(sizeof(compile_error::ValueType<T, R>) > 0);
   } else if constexpr (Traits::values != std::dynamic_extent && Traits::values != N) {
-    static_assert(sizeof(error::InputWidth<error::Expected<N>, error::Given<Traits::values>>) > 0);
+    static_assert(sizeof(compile_error::InputWidth<compile_error::Expected<N>,
+                                                   compile_error::Given<Traits::values>>) > 0);
   } else {
     if (std::size(row) != N) {
       fail("the row has %zu values but the network has %zu inputs", std::size(row), N);
@@ -175,8 +177,8 @@ constexpr void same_row_count() {
   if constexpr (a != std::dynamic_extent && b != std::dynamic_extent && a % WidthA == 0 &&
                 b % WidthB == 0 && (width_a == 0 || width_a == WidthA) &&
                 (width_b == 0 || width_b == WidthB) && a / WidthA != b / WidthB) {
-    static_assert(sizeof(error::RowCount<error::Expected<a / WidthA>, error::Given<b / WidthB>>) >
-                  0);
+    static_assert(sizeof(compile_error::RowCount<compile_error::Expected<a / WidthA>,
+                                                 compile_error::Given<b / WidthB>>) > 0);
   }
 }
 

@@ -81,14 +81,15 @@ class Folding {
     [[maybe_unused]] const auto add = [&]<class N>(N, std::size_t index) {
       using L = typename N::Layer;
       if (!dropped<N>) {
-        all = all.with({.begin = index,
-                        .end = index + 1,
-                        .inputs = N::Takes::features,
-                        .outputs = N::Gives::features,
-                        .cost = total(N::Code::tensors, [](auto& tensor) { return tensor.size(); }),
-                        .affine = is_affine<L> && !kept<L>,
-                        .dense = Dense<L>,
-                        .biased = N::Code::tensors.size() > 1});
+        all = all.with(
+            {.begin = index,
+             .end = index + 1,
+             .inputs = N::Takes::features,
+             .outputs = N::Gives::features,
+             .cost = sum_over_tensors(N::Code::tensors, [](auto& tensor) { return tensor.size(); }),
+             .affine = is_affine<L> && !kept<L>,
+             .dense = Dense<L>,
+             .biased = N::Code::tensors.size() > 1});
       }
     };
     (add(NodeAt<G, I>{}, I), ...);

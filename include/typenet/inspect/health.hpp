@@ -117,7 +117,7 @@ template <class M, class L, class Optimizer, class X, class Y>
 
   detail::run_probes<G, T>(
       probes, trainer.model().packed().data(),
-      detail::as_rows<const T, M::inputs, error::InputWidth>(inputs, "inputs"));
+      detail::as_rows<const T, M::inputs, compile_error::InputWidth>(inputs, "inputs"));
   for (std::size_t i = 0; i < probes.size(); ++i) {
     Health::Layer& layer = report.layers[i];
     layer.dead = probes[i].dead();

@@ -72,7 +72,7 @@ template <AnyModel M, class X, class Y>
   static_assert(M::inputs == 2, "a decision boundary is drawn for a network with two inputs");
   using T = typename M::Scalar;
   constexpr std::size_t classes = std::max<std::size_t>(M::outputs, 2);
-  const auto points = detail::as_rows<const T, 2, error::InputWidth>(inputs, "inputs");
+  const auto points = detail::as_rows<const T, 2, compile_error::InputWidth>(inputs, "inputs");
   const std::vector<std::size_t> labels = detail::svg::classes_of<T, M::outputs>(targets, classes);
   detail::expect_rows(points.count, labels.size(), "targets");
 

@@ -82,9 +82,9 @@ struct Context : P {
 
 template <class Context, Literal Name, class T>
 TYPENET_INLINE constexpr auto view_of(T* values) {
-  constexpr std::size_t index = detail::find(Context::tensors, Name.view());
+  constexpr std::size_t index = detail::find_tensor(Context::tensors, Name.view());
   if constexpr (index == Context::tensors.size()) {
-    static_assert(sizeof(error::UnknownTensor<error::Called<Name>>) > 0);
+    static_assert(sizeof(compile_error::UnknownTensor<compile_error::Called<Name>>) > 0);
   } else {
     constexpr Tensor tensor = Context::tensors[index];
     constexpr std::size_t offset = tensor.offset;

@@ -198,7 +198,7 @@ constexpr std::array<protocol::Tensor, N> laid_out(std::array<protocol::Tensor, 
 }
 
 /// The sum of `measure(tensor)`.
-constexpr std::size_t total(const auto& tensors, auto measure) {
+constexpr std::size_t sum_over_tensors(const auto& tensors, auto measure) {
   std::size_t sum = 0;
   for (const protocol::Tensor& tensor : tensors) {
     sum += measure(tensor);
@@ -207,18 +207,18 @@ constexpr std::size_t total(const auto& tensors, auto measure) {
 }
 
 constexpr std::size_t extent_of(const auto& tensors, bool halved = false) {
-  return total(tensors, [halved](const protocol::Tensor& tensor) {
+  return sum_over_tensors(tensors, [halved](const protocol::Tensor& tensor) {
     return (halved ? tensor.in_halves() : tensor).extent;
   });
 }
 
 constexpr std::size_t values_with(protocol::Role role, const auto& tensors) {
-  return total(tensors,
-               [role](const protocol::Tensor& t) { return t.role == role ? t.size() : 0; });
+  return sum_over_tensors(
+      tensors, [role](const protocol::Tensor& t) { return t.role == role ? t.size() : 0; });
 }
 
 /// The index of the first tensor of that name, or else the table's size.
-constexpr std::size_t find(const auto& tensors, std::string_view name) {
+constexpr std::size_t find_tensor(const auto& tensors, std::string_view name) {
   std::size_t i = 0;
   while (i < tensors.size() && tensors[i].name.view() != name) {
     ++i;

@@ -19,7 +19,6 @@ class Survey {
  public:
   template <kernel::View X>
   TYPENET_NOINLINE void add(X x) {
-    kernel::Moments block{x};
     kernel::LocalVector<X> least;
     kernel::LocalVector<X> most;
     constexpr auto huge = std::numeric_limits<typename X::Scalar>::max();
@@ -28,6 +27,30 @@ class Survey {
     combine_rows(least.view(), kernel::smaller, huge, kernel::same, x);
     combine_rows(most.view(), kernel::larger, -huge, kernel::same, x);
 
+    // The moments are of values mapped to [-1, 1], whose squares neither overflow nor vanish.
+    kernel::LocalVector<X> middle;
+    kernel::LocalVector<X> unit;
+    kernel::LocalVector<X> mean;
+    kernel::LocalVector<X> variance;
+    static constexpr auto tiny = std::numeric_limits<typename X::Scalar>::min();
+    const kernel::BatchRows<typename X::Scalar> rows{x.count, nullptr};
+    const auto mapped = [](auto a, auto centre, auto by) { return opaque(a - centre) / by; };
+    map(
+        unit.view(),
+        [](auto low, auto high) { return at_least(opaque(high * 0.5) - opaque(low * 0.5), tiny); },
+        least.view(), most.view());
+    map(middle.view(), kernel::sum, least.view(), unit.view());
+    add_rows(mean.view(), mapped, x, middle.view(), unit.view());
+    rows.average(mean.view());
+    add_rows(
+        variance.view(),
+        [=](auto a, auto centre, auto by, auto m) {
+          const auto d = mapped(a, centre, by) - m;
+          return d * d;
+        },
+        x, middle.view(), unit.view(), mean.view());
+    rows.average(variance.view());
+
     // Chan, Golub and LeVeque's rule for joining two samples.
     features_.resize(X::features);
     rows_ += x.count;
@@ -35,9 +58,10 @@ class Survey {
     for (std::size_t i = 0; i < X::features; ++i) {
       const auto of = [i](auto& vector) { return static_cast<double>(vector.view().data[i]); };
       Feature& all = features_[i];
-      const double gap = of(block.centre) - all.mean + of(block.offset);
+      const double gap = of(middle) - all.mean + of(mean) * of(unit);
       all = {all.mean + share * gap,
-             (1 - share) * (all.variance + share * gap * gap) + share * of(block.variance),
+             (1 - share) * (all.variance + share * gap * gap) +
+                 share * of(variance) * of(unit) * of(unit),
              std::min(all.least, of(least)), std::max(all.most, of(most))};
     }
   }

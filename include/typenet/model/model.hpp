@@ -81,8 +81,8 @@ class BasicModel {
   template <class Inputs, class Outputs>
   void predict(const Inputs& input_rows, Outputs&& output_rows, Threads threads = {}) const {
     if constexpr (Sound<Net>) {
-      const auto from = as_rows<const T, inputs, error::InputWidth>(input_rows, "inputs");
-      const auto to = as_rows<T, outputs, error::OutputWidth>(output_rows, "outputs");
+      const auto from = as_rows<const T, inputs, compile_error::InputWidth>(input_rows, "inputs");
+      const auto to = as_rows<T, outputs, compile_error::OutputWidth>(output_rows, "outputs");
       same_row_count<Inputs, inputs, Outputs, outputs>();
       expect_apart(from, to, "outputs");
       Engine<typename Graph::Whole>::many(storage_.data(), from, to, checked(threads));
@@ -114,7 +114,7 @@ class BasicModel {
   template <class Row, class Out>
   void jacobian(const Row& row, Out&& out) const {
     if constexpr (Sound<Net>) {
-      const auto to = as_rows<T, inputs, error::InputWidth>(out, "derivatives");
+      const auto to = as_rows<T, inputs, compile_error::InputWidth>(out, "derivatives");
       same_row_count<std::array<T, outputs>, 1, Out, inputs>();
       if (to.count != outputs) {
         fail("the Jacobian has %zu values but there is room for %zu", outputs * inputs,
@@ -158,20 +158,23 @@ class BasicModel {
   template <class Inputs>
   void calibrate(const Inputs& input_rows) {
     if constexpr (Sound<Net>) {
-      detail::calibrate<Graph, T>(storage_.data(),
-                                  as_rows<const T, inputs, error::InputWidth>(input_rows, "inputs"),
-                                  {}, Refit::all);
+      detail::calibrate<Graph, T>(
+          storage_.data(),
+          as_rows<const T, inputs, compile_error::InputWidth>(input_rows, "inputs"), {},
+          Refit::all);
     }
   }
   template <class Inputs, class Targets>
   void calibrate(const Inputs& input_rows, const Targets& target_rows) {
-    if constexpr (std::integral<typename RowTraits<const Targets>::Value>) {
-      expect_rows(as_rows<const T, inputs, error::InputWidth>(input_rows, "inputs").count,
+    if constexpr (std::integral<typename RowTraits<const Targets>::Value> &&
+                  !Rescales<typename Graph::Last>) {
+      expect_rows(as_rows<const T, inputs, compile_error::InputWidth>(input_rows, "inputs").count,
                   std::size(target_rows), "labels");
       calibrate(input_rows);
     } else if constexpr (Sound<Net>) {
-      const auto from = as_rows<const T, inputs, error::InputWidth>(input_rows, "inputs");
-      const auto to = as_rows<const T, outputs, error::TargetWidth>(target_rows, "targets");
+      const auto from = as_rows<const T, inputs, compile_error::InputWidth>(input_rows, "inputs");
+      const auto to = as_rows<const T, outputs, compile_error::TargetWidth>(target_rows, "targets");
+      same_row_count<Inputs, inputs, Targets, outputs>();
       expect_rows(from.count, to.count, "targets");
       detail::calibrate<Graph>(storage_.data(), from, to, Refit::all);
     }

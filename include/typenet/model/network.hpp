@@ -24,7 +24,7 @@ struct Halved : G {
 /// The index of the first tensor whose name an earlier one has, or else the table's size.
 constexpr std::size_t first_duplicate(const auto& tensors) {
   std::size_t i = 0;
-  while (i < tensors.size() && find(tensors, tensors[i].name.view()) == i) {
+  while (i < tensors.size() && find_tensor(tensors, tensors[i].name.view()) == i) {
     ++i;
   }
   return i;
@@ -32,27 +32,28 @@ constexpr std::size_t first_duplicate(const auto& tensors) {
 
 struct NoMistake {};
 
-/// The type in `error` that reports the network's first mistake. Naming it does not raise it.
+/// The type in `compile_error` that reports the network's first mistake. Naming it does not raise
+/// it.
 template <class Net>
 consteval auto find_mistake() {
   using G = GraphOf<Net>;
   using Kind = protocol::Fault::Kind;
   if constexpr (Stated<Net>::takes == 0) {
-    return std::type_identity<error::UnknownWidth<Net>>{};
+    return std::type_identity<compile_error::UnknownWidth<Net>>{};
   } else if constexpr (G::fault.kind != Kind::none) {
     return []<std::size_t... I>(std::index_sequence<I...>) {
-      using At = error::AtLayer<G::fault.position[G::fault.depth - 1 - I]...>;
-      using Expected = error::Expected<G::fault.expected>;
-      using Given = error::Given<G::fault.given>;
+      using At = compile_error::AtLayer<G::fault.position[G::fault.depth - 1 - I]...>;
+      using Expected = compile_error::Expected<G::fault.expected>;
+      using Given = compile_error::Given<G::fault.given>;
       return std::conditional<G::fault.kind == Kind::layer_width,
-                              error::LayerWidth<At, Expected, Given>,
-                              error::BranchWidth<At, Expected, Given>>{};
+                              compile_error::LayerWidth<At, Expected, Given>,
+                              compile_error::BranchWidth<At, Expected, Given>>{};
     }(std::make_index_sequence<G::fault.depth>{});
   } else if constexpr (constexpr std::size_t i = first_duplicate(G::tensors);
                        i < G::tensors.size()) {
     constexpr std::string_view name = G::tensors[i].name.view();
     return std::type_identity<
-        error::DuplicateTensor<error::Called<Literal<name.size() + 1>{name}>>>{};
+        compile_error::DuplicateTensor<compile_error::Called<Literal<name.size() + 1>{name}>>>{};
   } else {
     return std::type_identity<NoMistake>{};
   }
@@ -68,10 +69,10 @@ concept Sound = std::same_as<Mistake<Net>, NoMistake>;
 /// Finds a tensor by name. For a wrong name, `Check` is the error.
 template <class Net, Literal Name>
 struct Lookup {
-  static constexpr std::size_t index = find(GraphOf<Net>::tensors, Name.view());
+  static constexpr std::size_t index = find_tensor(GraphOf<Net>::tensors, Name.view());
   static constexpr bool found = index < GraphOf<Net>::tensors.size();
   using Check = std::conditional_t<found || !Sound<Net>, NoMistake,
-                                   error::UnknownTensor<error::Called<Name>>>;
+                                   compile_error::UnknownTensor<compile_error::Called<Name>>>;
 };
 
 }  // namespace typenet::inline TYPENET_TARGET::detail

@@ -28,7 +28,7 @@ struct Program {
     using Block = kernel::Block<T, Layout, width, in_place ? width : Layout::stride(width)>;
     const Block copy{{rows.count}, pass.workspace};
     auto block = copy.read_only();
-    if (in_place && rows.contiguous()) {
+    if (in_place && rows.contiguous() && rows.count > 0) {
       block.data = rows.data;
     } else {
       transfer(rows, copy);

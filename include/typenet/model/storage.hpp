@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <type_traits>
+#include <utility>
 
 #include <typenet/core/buffer.hpp>
 #include <typenet/core/error.hpp>
@@ -21,13 +21,29 @@ struct InPlace {
 template <class T, std::size_t N>
 class OnHeap {
  public:
+  OnHeap() = default;
+  OnHeap(const OnHeap&) = default;
+  OnHeap(OnHeap&&) noexcept = default;
+  OnHeap& operator=(const OnHeap&) = default;
+  ~OnHeap() = default;
+
+  /// Keeps its own memory if it has any, so that views of it last, as those of a small model do.
+  OnHeap& operator=(OnHeap&& other) noexcept {
+    if (values_.size() == other.values_.size()) {
+      values_ = other.values_;
+    } else {
+      values_ = std::move(other.values_);
+    }
+    return *this;
+  }
+
   [[nodiscard]] T* data() { return present(values_.data()); }
   [[nodiscard]] const T* data() const { return present(values_.data()); }
 
  private:
   template <class U>
-  static U* present(U* data) {
-    if (data == nullptr) {
+  U* present(U* data) const {
+    if (values_.size() != N) {
       fail("this model was moved from: assign to it before using it");
     }
     return data;

@@ -85,9 +85,11 @@ constexpr void assign_tensor(T* values, const Source& source) {
     constexpr std::size_t width = RowTraits<const Source>::width;
     constexpr std::size_t shown = RowTraits<const Source>::values;
     if constexpr (width != 0 && width != columns) {
-      static_assert(sizeof(error::ValueCount<error::Expected<columns>, error::Given<width>>) > 0);
+      static_assert(sizeof(compile_error::ValueCount<compile_error::Expected<columns>,
+                                                     compile_error::Given<width>>) > 0);
     } else if constexpr (shown != std::dynamic_extent && shown != size) {
-      static_assert(sizeof(error::ValueCount<error::Expected<size>, error::Given<shown>>) > 0);
+      static_assert(sizeof(compile_error::ValueCount<compile_error::Expected<size>,
+                                                     compile_error::Given<shown>>) > 0);
     } else if (const std::size_t given = std::size(source) * std::max<std::size_t>(width, 1);
                given != size) {
       fail("\"%s\" has %zu values but %zu were given", tensor.name.c_str(), size, given);

@@ -73,10 +73,10 @@ class Weights {
     requires(Contiguous<const R> || RowTraits<R>::width != 0)
   Weights(const R& range) : given_{true} {
     if constexpr (RowTraits<const R>::width > 1) {
-      view_ = as_rows<const T, Outputs, error::TargetWidth>(range, "weights");
+      view_ = as_rows<const T, Outputs, compile_error::TargetWidth>(range, "weights");
       wide_ = true;
     } else {
-      const auto flat = as_rows<const T, 1, error::TargetWidth>(range, "weights");
+      const auto flat = as_rows<const T, 1, compile_error::TargetWidth>(range, "weights");
       view_ = {flat.data, flat.count, flat.row_stride, 0};
     }
   }
@@ -119,8 +119,8 @@ struct Batch {
   Batch(const X& x, const Y& y, const Weights<T, Outputs>& w = {},
         std::optional<MayBeEmpty> empty = {}) {
     // The widths are checked here, and not left to `as_rows`, to make the error a level shorter.
-    static_assert(sizeof(WidthCheck<const X, Inputs, error::InputWidth>) > 0);
-    inputs = as_rows<const T, Inputs, error::InputWidth>(x, "inputs");
+    static_assert(sizeof(WidthCheck<const X, Inputs, compile_error::InputWidth>) > 0);
+    inputs = as_rows<const T, Inputs, compile_error::InputWidth>(x, "inputs");
     if constexpr (TakesLabels && std::integral<typename RowTraits<const Y>::Value> &&
                   RowTraits<const Y>::width == 0) {
       same_row_count<X, Inputs, Y, 1>();
@@ -128,9 +128,9 @@ struct Batch {
       expect_rows(inputs.count, labels.count(), "labels");
       labels.expect_below(Outputs);
     } else {
-      static_assert(sizeof(WidthCheck<const Y, Outputs, error::TargetWidth>) > 0);
+      static_assert(sizeof(WidthCheck<const Y, Outputs, compile_error::TargetWidth>) > 0);
       same_row_count<X, Inputs, Y, Outputs>();
-      targets = as_rows<const T, Outputs, error::TargetWidth>(y, "targets");
+      targets = as_rows<const T, Outputs, compile_error::TargetWidth>(y, "targets");
       expect_rows(inputs.count, targets.count, "targets");
     }
     if (!empty) {

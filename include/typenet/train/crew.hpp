@@ -1,6 +1,7 @@
 // A worker for each thread, and how they divide a batch and join their results.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -17,23 +18,36 @@ class Crew {
   using Choice = typename Worker<G, T, L>::Choice;
 
  public:
-  [[nodiscard]] Worker<G, T, L>& first() { return hands_.front().worker; }
+  [[nodiscard]] Worker<G, T, L>& first() {
+    expect_present();
+    return hands_.front().worker;
+  }
   [[nodiscard]] std::size_t size() const { return hands_.size(); }
 
   /// The threads that are worth their cost on so many rows.
   [[nodiscard]] std::size_t threads_for(std::size_t rows) const {
+    expect_present();
     return Choice::threads(size(), rows);
   }
 
   void resize(std::size_t threads) {
+    expect_present();
     board_.resize(std::max(threads, board_.size()));
     hands_.resize(threads);
+    reserve(reserved_);
+  }
+
+  void shrink(std::size_t threads) noexcept {
+    while (hands_.size() > threads) {
+      hands_.pop_back();
+    }
   }
 
   void reserve(std::size_t rows) {
     for (Hand& hand : hands_) {
       hand.worker.reserve(rows);
     }
+    reserved_ = std::max(reserved_, rows);
   }
 
   /// The mean loss. In training, leaves its gradients and settles whether they are usable.
@@ -73,6 +87,12 @@ class Crew {
   }
 
  private:
+  void expect_present() const {
+    if (hands_.empty()) {
+      fail("this trainer was moved from");
+    }
+  }
+
   struct alignas(cache_line) Hand {
     Worker<G, T, L> worker;
     double total = 0;
@@ -81,6 +101,7 @@ class Crew {
 
   std::vector<Hand> hands_ = std::vector<Hand>(1);
   std::vector<T*> board_;
+  std::size_t reserved_ = 0;
 };
 
 }  // namespace typenet::inline TYPENET_TARGET::detail

@@ -73,8 +73,7 @@ class Fit {
   }
 
   History run() {
-    T* const weights = trainer_.model().packed().data();
-    calibrate<G>(weights, data_.inputs, data_.targets, Refit::unset);
+    calibrate<G>(weights(), data_.inputs, data_.targets, Refit::unset);
     trainer_.state_.seed = options_.seed;
     if (options_.shuffle) {
       order_ = Buffer<std::uint32_t>{data_.count() + look_ahead};
@@ -99,7 +98,7 @@ class Fit {
       if (index == 0 || score < least) {
         least = score;
         history.best_epoch = index;
-        std::copy_n(weights, best.size(), best.data());
+        std::copy_n(weights(), best.size(), best.data());
       }
       if (index == 0 || score < to_beat) {
         to_beat = score - options_.min_delta;
@@ -116,7 +115,7 @@ class Fit {
       }
     }
     if (!history.loss.empty()) {
-      std::copy_n(best.data(), best.size(), trainer_.model().packed().data());
+      std::copy_n(best.data(), best.size(), weights());
     }
     return history;
   }
@@ -143,7 +142,7 @@ class Fit {
     }
     Crewed(const Crewed&) = delete;
     Crewed& operator=(const Crewed&) = delete;
-    ~Crewed() { trainer.crew_.resize(before); }
+    ~Crewed() { trainer.crew_.shrink(before); }
   };
 
   static void expect_at_least(const char* name, double value, double least) {
@@ -151,6 +150,8 @@ class Fit {
       fail("fit's %s is %g, but must be at least %g", name, value, least);
     }
   }
+
+  [[nodiscard]] T* weights() const { return trainer_.model().packed().data(); }
 
   [[nodiscard]] schedule::Position position(int epoch, std::size_t batch) const {
     const auto batches = static_cast<double>(batches_);

@@ -45,8 +45,9 @@ struct Huber {
   }
 };
 
-/// Takes logits: the outputs, or the inputs of a last `Sigmoid`.
-struct BinaryCrossEntropy : Loss<softplus(y) - t * y> {
+/// Takes logits: the outputs, or the inputs of a last `Sigmoid`. It is softplus(y) - t * y,
+/// arranged so that nothing cancels.
+struct BinaryCrossEntropy : Loss<where(0 < y, 1 - t, -t) * y + softplus(where(0 < y, -y, y))> {
   template <class G>
   static consteval bool absorbs() {
     return detail::Computes<typename G::Last, Sigmoid>;
@@ -104,9 +105,9 @@ TYPENET_INLINE void check_setting(const L& loss) {
 }
 
 template <class L>
-TYPENET_INLINE double measure(const L& loss, auto y, auto t, auto w, double scale) {
+TYPENET_INLINE double measure_loss(const L& loss, auto y, auto t, auto w, double scale) {
   if constexpr (IsScaled<L>) {
-    return measure(loss.loss, y, t, w, scale);
+    return measure_loss(loss.loss, y, t, w, scale);
   } else if constexpr (requires { L::expression; }) {
     constexpr auto slope = dsl::tree::derivative<L::expression, dsl::tree::Symbol::y>;
     if constexpr (requires { loss.setting(); }) {

@@ -73,11 +73,11 @@ struct Objective {
           tensor<"scale">(last), tensor<"shift">(last));
     }
     if (!batch.all.weighted()) {
-      return detail::measure(loss, y, t, kernel::Constant<1>{}, scale);
+      return measure_loss(loss, y, t, kernel::Constant<1>{}, scale);
     }
     const Y w = pass.template block<G::outputs>(footprint(G::outputs), y.count);
     transfer(batch.fetch(batch.all.weights, spare), w);
-    return detail::measure(loss, y, t, w, scale);
+    return measure_loss(loss, y, t, w, scale);
   }
 };
 
@@ -85,7 +85,7 @@ template <class L>
 concept ScalesExpression = IsScaled<L> && requires { decltype(L::loss)::expression; } &&
                            !std::derived_from<decltype(L::loss), BinaryCrossEntropy>;
 
-/// The type in `error` that says why the loss cannot train the network, if it cannot.
+/// The type in `compile_error` that says why the loss cannot train the network, if it cannot.
 template <class L, class Net>
 consteval auto find_misfit() {
   using G = GraphOf<Net>;
@@ -93,16 +93,17 @@ consteval auto find_misfit() {
   if constexpr (!Sound<Net>) {
     return std::type_identity<NoMistake>{};
   } else if constexpr (IsRule<L>) {
-    return std::conditional<is_threshold_layer<G>, NoMistake, error::RuleNeedsThreshold<L>>{};
+    return std::conditional<is_threshold_layer<G>, NoMistake,
+                            compile_error::RuleNeedsThreshold<L>>{};
   } else if constexpr (!G::Whole::differentiable) {
-    return std::type_identity<error::NoSlope<L>>{};
+    return std::type_identity<compile_error::NoSlope<L>>{};
   } else if constexpr (IsScaled<L>) {
     return std::conditional<Rescales<Last> && ScalesExpression<L>, NoMistake,
-                            error::ScaledNeedsRescale<L, Last>>{};
+                            compile_error::ScaledNeedsRescale<L, Last>>{};
   } else if constexpr (Objective<L, G>::by_class && (Computes<Last, Sigmoid> || G::outputs == 1)) {
-    return std::type_identity<error::NotOneOfMany<L, Last>>{};
+    return std::type_identity<compile_error::NotOneOfMany<L, Last>>{};
   } else if constexpr (std::derived_from<L, BinaryCrossEntropy> && AnySoftmax<Last>) {
-    return std::type_identity<error::NotIndependent<L, Last>>{};
+    return std::type_identity<compile_error::NotIndependent<L, Last>>{};
   } else {
     return std::type_identity<NoMistake>{};
   }

@@ -20,7 +20,8 @@ struct Rule {
 
   template <kernel::View Y>
   TYPENET_INLINE static double measure(Y sums, auto targets, auto weights, double scale) {
-    return detail::measure_each<(fired != t), -Change>(sums, targets, weights, scale * Y::features);
+    return detail::measure_each<(fired != (0 < t)), -Change>(sums, targets, weights,
+                                                             scale * Y::features);
   }
 };
 

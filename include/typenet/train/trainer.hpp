@@ -30,8 +30,8 @@ class Trainer {
   using Net = typename M::Net;
   using G = typename M::Graph;
   using Objective = detail::Objective<L, G>;
-  using Weights = detail::Weights<T, M::outputs>;
-  using Batch = detail::Batch<T, M::inputs, M::outputs, Objective::by_class>;
+  using Weights = detail::Weights<T, G::outputs>;
+  using Batch = detail::Batch<T, G::inputs, G::outputs, Objective::by_class>;
   using Rows = detail::Selection<Batch>;
   using Mode = protocol::Mode;
 
@@ -77,7 +77,7 @@ class Trainer {
     return 0;
   }
 
-  /// In evaluation mode. Changes nothing.
+  /// In evaluation mode. It changes nothing, but uses the workspace: one call at a time.
   template <class X, class Y>
     requires has_loss
   [[nodiscard]] T loss(const X& inputs, const Y& targets, const Weights& weights = {}) const {
@@ -100,8 +100,11 @@ class Trainer {
   template <class X, class Y>
   void forward(const X& inputs, Y&& outputs) {
     if constexpr (sound) {
-      const auto from = detail::as_rows<const T, M::inputs, error::InputWidth>(inputs, "inputs");
-      const auto to = detail::as_rows<T, M::outputs, error::OutputWidth>(outputs, "outputs");
+      const auto from =
+          detail::as_rows<const T, G::inputs, compile_error::InputWidth>(inputs, "inputs");
+      const auto to =
+          detail::as_rows<T, G::outputs, compile_error::OutputWidth>(outputs, "outputs");
+      detail::same_row_count<X, G::inputs, Y, G::outputs>();
       detail::expect_apart(from, to, "outputs");
       expect_trainable(from.count);
       const simd::FlushDenormals flush;
@@ -119,13 +122,16 @@ class Trainer {
   void backward_from(const X& inputs, const Dy& output_gradients, Dx&& input_gradients) {
     static_assert(!detail::IsRule<L>, "Step has no slope, so no gradient passes through it");
     if constexpr (sound) {
-      const auto from = detail::as_rows<const T, M::inputs, error::InputWidth>(inputs, "inputs");
-      const auto dy = detail::as_rows<const T, M::outputs, error::OutputWidth>(output_gradients,
-                                                                               "output gradients");
+      const auto from =
+          detail::as_rows<const T, G::inputs, compile_error::InputWidth>(inputs, "inputs");
+      const auto dy = detail::as_rows<const T, G::outputs, compile_error::OutputWidth>(
+          output_gradients, "output gradients");
+      detail::same_row_count<X, G::inputs, Dy, G::outputs>();
       detail::expect_rows(from.count, dy.count, "output gradients");
       if constexpr (kernel::Wanted<std::remove_cvref_t<Dx>>) {
-        const auto dx =
-            detail::as_rows<T, M::inputs, error::InputWidth>(input_gradients, "input gradients");
+        const auto dx = detail::as_rows<T, G::inputs, compile_error::InputWidth>(input_gradients,
+                                                                                 "input gradients");
+        detail::same_row_count<X, G::inputs, Dx, G::inputs>();
         detail::expect_apart(from, dx, "input gradients");
         detail::expect_apart(dy, dx, "input gradients");
         backward_through(from, dy, dx);
@@ -146,6 +152,7 @@ class Trainer {
 
   /// Applies the gradients left, once. Does nothing if there are none, or they are not finite.
   void update() {
+    optimizer_.check();
     const simd::FlushDenormals flush;
     apply();
   }
@@ -203,6 +210,7 @@ class Trainer {
 
   /// With `max_norm` above 0, clips the gradients.
   T step_on(const Rows& batch, double max_norm) {
+    optimizer_.check();
     const simd::FlushDenormals flush;
     const T loss = backward_on(batch);
     if (max_norm > 0) {
@@ -214,17 +222,17 @@ class Trainer {
 
   void apply() {
     if (gradients().usable()) {
-      optimizer_.check();
       T* const weights = model_->packed().data();
       gradients().apply(optimizer_, weights, state_.moments.data(), ++state_.steps, threads_);
     }
   }
 
-  void backward_through(RowView<const T, M::inputs> inputs, RowView<const T, M::outputs> dy,
+  void backward_through(RowView<const T, G::inputs> inputs, RowView<const T, G::outputs> dy,
                         auto dx) {
     expect_trainable(inputs.count);
     detail::expect_set<G>(model_->packed().data());
     const simd::FlushDenormals flush;
+    threads_ = 1;
     crew_.first().backward_from(job(), inputs, dy, dx);
     gradients().end_pass(0, gradients().finite());
   }

@@ -21,7 +21,7 @@ std::vector<std::size_t> classes_of(const Y& targets, std::size_t classes) {
     Labels{std::data(targets), std::size(targets)}.expect_below(classes);
     return {std::begin(targets), std::end(targets)};
   } else {
-    const auto rows = as_rows<const T, Outputs, error::TargetWidth>(targets, "targets");
+    const auto rows = as_rows<const T, Outputs, compile_error::TargetWidth>(targets, "targets");
     std::vector<std::size_t> labels(rows.count);
     for (std::size_t row = 0; row < rows.count; ++row) {
       for (std::size_t i = 1; i < Outputs; ++i) {
