@@ -36,6 +36,15 @@ double seconds_for(auto action) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+double count_right(const AnyModel auto& model, const Data& data) {
+  double right = 0;
+  for (std::size_t i = 0; i < data.test.images.size(); ++i) {
+    right +=
+        static_cast<int>(model.classify(data.test.images[i])) == data.test.labels.at(i) ? 1 : 0;
+  }
+  return right;
+}
+
 void run(const Data& data) {
   Model<Net> model{Seed{1}};
   std::printf("Network:    %zu parameters, on %s\n", Model<Net>::parameter_count,
@@ -53,15 +62,12 @@ void run(const Data& data) {
               train_rows, training, epochs * train_rows / training);
 
   double right = 0;
-  const double testing = seconds_for([&] {
-    for (std::size_t i = 0; i < data.test.images.size(); ++i) {
-      right +=
-          static_cast<int>(model.classify(data.test.images[i])) == data.test.labels.at(i) ? 1 : 0;
-    }
-  });
+  const double testing = seconds_for([&] { right = count_right(model, data); });
   const auto test_rows = static_cast<double>(data.test.images.size());
   std::printf("Inference:  one row at a time, %.0f rows a second\n", test_rows / testing);
   std::printf("Accuracy:   %.1f%% of %.0f test rows\n", 100 * right / test_rows, test_rows);
+  const double right_in_halves = count_right(Model<Net, BFloat16>{model}, data);
+  std::printf("BFloat16:   %+.0f rows right, with weights of 16 bits\n", right_in_halves - right);
 }
 
 }  // namespace
