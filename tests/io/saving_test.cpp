@@ -129,3 +129,20 @@ TEST_CASE("a save follows a link and keeps the permissions") {
   CHECK(read_tensor<float>(target, "3.bias").size() == 3);
   CHECK(fs::status(target).permissions() == fs::perms::owner_all);
 }
+
+TEST_CASE("a BFloat16 model rounds what it loads, and saves what it holds") {
+  using Net = Seq<Linear<19, 70>, Linear<70, 3>>;  // An odd depth, two panels, both orientations.
+  const Folder folder;
+  const Model<Net> original{Seed{5}};
+  save_safetensors(original, folder / "float");
+
+  Model<Net, BFloat16> half;
+  load_safetensors(half, folder / "float");
+  const Model<Net> rounded{Model<Net, BFloat16>{original}};
+  CHECK(std::ranges::equal(Model<Net>{half}.packed(), rounded.packed()));
+
+  save_safetensors(half, folder / "half");
+  Model<Net> back;
+  load_safetensors(back, folder / "half");
+  CHECK(std::ranges::equal(back.packed(), rounded.packed()));
+}
