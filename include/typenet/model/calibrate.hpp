@@ -21,7 +21,8 @@ class Survey {
   TYPENET_NOINLINE void add(X x) {
     kernel::LocalVector<X> least;
     kernel::LocalVector<X> most;
-    constexpr auto huge = std::numeric_limits<typename X::Scalar>::max();
+    using Limits = std::numeric_limits<typename X::Scalar>;
+    constexpr auto huge = Limits::max();
     map(least.view(), [] { return huge; });
     map(most.view(), [] { return -huge; });
     combine_rows(least.view(), kernel::smaller, huge, kernel::same, x);
@@ -32,12 +33,13 @@ class Survey {
     kernel::LocalVector<X> unit;
     kernel::LocalVector<X> mean;
     kernel::LocalVector<X> variance;
-    static constexpr auto tiny = std::numeric_limits<typename X::Scalar>::min();
     const kernel::BatchRows<typename X::Scalar> rows{x.count, nullptr};
     const auto mapped = [](auto a, auto centre, auto by) { return opaque(a - centre) / by; };
     map(
         unit.view(),
-        [](auto low, auto high) { return at_least(opaque(high * 0.5) - opaque(low * 0.5), tiny); },
+        [](auto low, auto high) {
+          return at_least(opaque(high * 0.5) - opaque(low * 0.5), Limits::min());
+        },
         least.view(), most.view());
     map(middle.view(), kernel::sum, least.view(), unit.view());
     add_rows(mean.view(), mapped, x, middle.view(), unit.view());
