@@ -38,7 +38,7 @@ struct RowView {
   }
 };
 
-/// Views `count` rows that lie end to end.
+/// Views `count` rows of other memory. The strides are in values.
 template <std::size_t N, class T>
 constexpr RowView<T, N> rows(T* data, std::integral auto count, std::integral auto row_stride,
                              std::integral auto column_stride) {
@@ -50,6 +50,7 @@ constexpr RowView<T, N> rows(T* data, std::integral auto count, std::integral au
           static_cast<std::ptrdiff_t>(column_stride)};
 }
 
+/// Views `count` rows that lie end to end.
 template <std::size_t N, class T>
 constexpr RowView<T, N> rows(T* data, std::integral auto count) {
   return rows<N>(data, count, N, 1);
