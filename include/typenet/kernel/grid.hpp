@@ -61,6 +61,30 @@ struct Halves : G {
   }
 };
 
+/// Two grids side by side. The second begins at j = `Split`.
+template <std::size_t Split, class Left, class Right>
+struct Beside {
+  static constexpr std::size_t unit = Left::unit;
+
+  Left left;
+  Right right;
+
+  [[nodiscard]] TYPENET_INLINE constexpr Beside from(std::size_t i, std::size_t j) const {
+    return {left.from(i, j), right.from(i, j)};
+  }
+
+  template <class P, bool Broadcast>
+  [[nodiscard]] TYPENET_INLINE constexpr P get(std::size_t i, std::size_t j) const {
+    return j < Split ? left.template get<P, Broadcast>(i, j)
+                     : right.template get<P, Broadcast>(i, j - Split);
+  }
+};
+
+template <std::size_t Split, class Left, class Right>
+TYPENET_INLINE constexpr Beside<Split, Left, Right> beside(Left left, Right right) {
+  return {left, right};
+}
+
 /// `G` with i and j exchanged.
 template <class G>
 struct Swapped : G {

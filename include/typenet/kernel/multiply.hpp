@@ -6,6 +6,7 @@
 
 #include <typenet/kernel/map.hpp>
 #include <typenet/kernel/matrix.hpp>
+#include <typenet/kernel/sparse.hpp>
 #include <typenet/kernel/tile.hpp>
 #include <typenet/simd/shuffle.hpp>
 
@@ -100,7 +101,18 @@ template <View Y, class M, View X>
 TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
   using Tiles = TilingOf<Y, M>;
   constexpr std::size_t lanes = Y::Pack::lanes;
+  std::size_t done = 0;
+  if constexpr (constexpr std::size_t sparse = sparse_columns(M::inputs, M::outputs, lanes);
+                sparse > 0 && requires { matrix.finite; }) {
+    if (matrix.finite && y.count > 0 && enough_zeros(x)) {
+      multiply_sparse<sparse>(y, matrix, x, bias);
+      done = sparse;
+    }
+  }
   matrix.for_each_panel([&]<class Panel>(Panel panel) {
+    if (panel.first < done) {
+      return;
+    }
     for_each_row_run<Y::Layout::height>(
         0, y.count, [&]<std::size_t Height>(std::size_t row, Size<Height>) {
           const Grid inputs{x.address(row, 0), Tiles::template size<X::stride>, Size<1>{}};

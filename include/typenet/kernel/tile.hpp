@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <numeric>
 
 #include <typenet/core/sizes.hpp>
@@ -41,6 +43,17 @@ TYPENET_INLINE constexpr Pieces<Inner, Piece> in_pieces(Inner term, std::size_t 
                                                         std::size_t b_apart) {
   return {term, a_apart, b_apart};
 }
+
+/// A term with only those k whose bits are set.
+template <class A, class B>
+struct Chosen {
+  A a;
+  B b;
+  std::uint64_t bits;
+};
+
+template <class A, class B>
+Chosen(A, B, std::uint64_t) -> Chosen<A, B>;
 
 /// Height x Width packs of sums, which stay in registers. A tile too small to hide the latency of
 /// its sums keeps each in `Ways` parts.
@@ -108,6 +121,19 @@ class Tile {
     }
   }
 
+  template <class A, class B>
+  TYPENET_INLINE constexpr void add(Chosen<A, B> term) {
+    constexpr std::uint64_t every_unit = UINT64_MAX / ((1U << B::unit) - 1);
+    TYPENET_UNROLL
+    for (std::size_t k = 0; k < B::unit; ++k) {
+      TYPENET_UNROLL_BY(1)
+      for (std::uint64_t bits = term.bits >> k & every_unit; bits != 0; bits &= bits - 1) {
+        const auto first = static_cast<std::size_t>(std::countr_zero(bits));
+        add<false>(term.a.from(0, first), term.b.from(first, 0), k);
+      }
+    }
+  }
+
  private:
   static constexpr std::size_t size = Height * Width;
 
@@ -150,15 +176,22 @@ consteval std::size_t ways_for(std::size_t sums, std::size_t depth = 1024) {
   return std::max<std::size_t>(std::min(simd::sums_in_flight / sums, depth / 4), 1);
 }
 
-/// out(i, j) = the sum of the terms, plus with `add` what it was. It knows no layer's size, so all
-/// layers share a few copies; and it is alone in its function, so nothing competes for registers.
-template <simd::AnyPack P, std::size_t Height, std::size_t Width, class Out, class... Terms>
-TYPENET_NOINLINE constexpr void store_tile(Out out, bool add, const Terms&... terms) {
-  using Sums = Tile<P, Height, Width, ways_for(Height * Width)>;
+/// out(i, j) = the sum of the terms, plus with `add` what it was.
+template <simd::AnyPack P, std::size_t Height, std::size_t Width,
+          std::size_t Ways = ways_for(Height * Width)>
+TYPENET_INLINE constexpr void sum_tile(auto out, bool add, const auto&... terms) {
+  using Sums = Tile<P, Height, Width, Ways>;
   Sums tile = add ? Sums{[=](std::size_t i, std::size_t j) { return P::load(out(i, j)); }}
                   : Sums{[](std::size_t, std::size_t) { return P{0}; }};
   (tile.add(terms), ...);
   tile.each([=](std::size_t i, std::size_t j, P sum) { sum.store(out(i, j)); });
+}
+
+/// `sum_tile` as a call. It knows no layer's size, so all layers share a few copies; and it is
+/// alone in its function, so nothing competes for registers.
+template <simd::AnyPack P, std::size_t Height, std::size_t Width>
+TYPENET_NOINLINE constexpr void store_tile(auto out, bool add, const auto&... terms) {
+  sum_tile<P, Height, Width>(out, add, terms...);
 }
 
 /// How a product's tiles are compiled: in place for its `Depth`, or as calls of `store_tile`.

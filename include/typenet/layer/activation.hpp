@@ -24,6 +24,7 @@ struct Activation : protocol::Layer {
                 "an activation is an expression in x; y and t are for losses");
 
   static constexpr bool passive = dsl::tree::identical(Expression, dsl::x);
+  static constexpr bool rectifies = dsl::tree::identical(Expression, max(dsl::x, 0));
   static constexpr bool differentiable = !dsl::tree::is(derivative, 0);
   /// Whether the slope takes more than the result to compute.
   static constexpr bool needs_input =

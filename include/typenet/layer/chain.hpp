@@ -50,6 +50,7 @@ struct Stage {
   static constexpr std::size_t outputs = Out;
   static constexpr bool activated = !std::same_as<F, void>;
   static constexpr bool needs_input = requires { requires F::needs_input; };
+  static constexpr bool rectified = requires { requires F::rectifies; };
   static constexpr bool differentiable =
       C::differentiable && !requires { requires !F::differentiable; };
 };
@@ -123,6 +124,7 @@ class Chain {
   static constexpr std::size_t scratch = plan<false>.size;
   static constexpr std::size_t tape = plan<true>.size;
   static constexpr bool reads_values = At<0>::Code::reads_values;
+  static constexpr bool rectified = (Stages::rectified || ...);
   static constexpr bool whole_batch = (Stages::Code::whole_batch || ...);
   static constexpr bool differentiable = (Stages::differentiable && ...);
 

@@ -8,6 +8,7 @@
 #include <typenet/core/diagnostics.hpp>
 #include <typenet/core/team.hpp>
 #include <typenet/kernel/block.hpp>
+#include <typenet/kernel/sparse.hpp>
 #include <typenet/layer/tensor.hpp>
 
 namespace typenet::inline TYPENET_TARGET::protocol {
@@ -49,6 +50,7 @@ struct Pass {
   std::uint64_t key = 0;               ///< For random numbers: differs by seed, step and layer.
   std::size_t first_row = 0;           ///< Among this thread's or process's rows.
   const Team<Scalar>* team = nullptr;  ///< Set where others have the rest of the batch.
+  bool finite = false;                 ///< Whether the weights are known to be.
   [[no_unique_address]] Observer observer{};
 
   /// The pass of inner part number `index`, whose tensors and workspace begin that far in.
@@ -101,7 +103,12 @@ TYPENET_INLINE constexpr auto view_of(T* values) {
 /// The layer's tensor of this name: a `Matrix` or a `Vector`.
 template <Literal Name, class P, class Code>
 TYPENET_INLINE constexpr auto tensor(const Context<P, Code>& context) {
-  return view_of<Context<P, Code>, Name>(context.weights);
+  const auto view = view_of<Context<P, Code>, Name>(context.weights);
+  if constexpr (P::keeps || kernel::View<decltype(view)>) {
+    return view;
+  } else {
+    return kernel::Vetted<std::remove_const_t<decltype(view)>>{view, context.finite};
+  }
 }
 
 /// Its gradient, to add to. Outside training it is `Discard`.

@@ -29,6 +29,11 @@ struct Routines {
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
+template <class Engine, class T>
+void run_constant(const T* weights, const T* input, T* output) {
+  Engine::one_call({weights, true}, input, output);
+}
+
 /// The routines of a model, on this file's instruction set.
 template <AnyModel M>
 consteval auto routines_of() {
@@ -36,11 +41,11 @@ consteval auto routines_of() {
   using G = typename M::Graph;
   using Whole = Inference<G, typename G::Whole, T>;
   const auto many = [](const T* weights, std::size_t count, auto x, auto y, std::size_t threads) {
-    Whole::many(weights, {x.data, count, x.row_stride, x.column_stride},
+    Whole::many({weights, true}, {x.data, count, x.row_stride, x.column_stride},
                 {y.data, count, y.row_stride, y.column_stride}, threads);
   };
-  return embedded::Routines<T>{instruction_set, Whole::one_call,
-                               Inference<G, Scores<G>, T>::one_call, many};
+  return embedded::Routines<T>{instruction_set, run_constant<Whole, T>,
+                               run_constant<Inference<G, Scores<G>, T>, T>, many};
 }
 
 /// The home of numbers that lie in `Array`, and are run by the routines that `Chosen` returns.
@@ -49,7 +54,7 @@ struct Dispatched : Embedded<Array> {
   template <class G, class Chain, class T>
   struct Engine : Inference<G, Chain, T> {
     template <std::size_t Lanes = 0>
-    static constexpr void one(const T* weights, typename Engine::Inputs x,
+    static constexpr void one(Numbers<T> weights, typename Engine::Inputs x,
                               typename Engine::Outputs y) {
       if constexpr (Lanes == 1) {
         Inference<G, Chain, T>::template one<1>(weights, x, y);
@@ -58,13 +63,14 @@ struct Dispatched : Embedded<Array> {
       }
     }
 
-    static void one_call(const T* weights, const T* x, T* y) {
-      (std::same_as<Chain, typename G::Whole> ? Chosen().outputs : Chosen().scores)(weights, x, y);
+    static void one_call(Numbers<T> weights, const T* x, T* y) {
+      (std::same_as<Chain, typename G::Whole> ? Chosen().outputs : Chosen().scores)(weights.data, x,
+                                                                                    y);
     }
 
-    static void many(const T* weights, typename Engine::Inputs x, typename Engine::Outputs y,
+    static void many(Numbers<T> weights, typename Engine::Inputs x, typename Engine::Outputs y,
                      std::size_t threads) {
-      Chosen().many(weights, x.count, {x.data, x.row_stride, x.column_stride},
+      Chosen().many(weights.data, x.count, {x.data, x.row_stride, x.column_stride},
                     {y.data, y.row_stride, y.column_stride}, threads);
     }
   };

@@ -16,6 +16,16 @@ namespace typenet::inline TYPENET_TARGET::detail {
 /// The most workspace that many rows take, unless one row alone takes more.
 inline constexpr std::size_t stack_budget = std::size_t{320} * 1024;
 
+/// A network's array.
+template <class T>
+struct Numbers {
+  const T* data;
+  bool finite;  ///< Whether they are known to be.
+
+  TYPENET_INLINE constexpr Numbers(const T* values, bool all_finite = false)
+      : data{values}, finite{all_finite} {}
+};
+
 /// Runs `Chain`, which is all or the front of the graph `G`.
 template <class G, class Chain, class T>
 class Inference {
@@ -30,26 +40,27 @@ class Inference {
 
   /// `Lanes` is 1 in constant evaluation.
   template <std::size_t Lanes = Choice::lanes>
-  TYPENET_INLINE static constexpr void one(const T* weights, Inputs input, Outputs output) {
+  TYPENET_INLINE static constexpr void one(Numbers<T> weights, Inputs input, Outputs output) {
     alignas(cache_line) T workspace[Run::scratch];
-    const Pass<kernel::AcrossFeatures<T, Lanes>> pass{weights, workspace, 1};
+    const Pass<kernel::AcrossFeatures<T, Lanes>> pass{
+        .weights = weights.data, .workspace = workspace, .capacity = 1, .finite = weights.finite};
     input.count = output.count = 1;
     transfer(output, Run::forward(pass, Run::input(pass, input)));
   }
 
-  TYPENET_NOINLINE static void one_call(const T* weights, const T* input, T* output) {
+  TYPENET_NOINLINE static void one_call(Numbers<T> weights, const T* input, T* output) {
     one(weights, {input}, {output});
   }
 
-  TYPENET_NOINLINE static void many(const T* weights, const Inputs& inputs, const Outputs& outputs,
-                                    std::size_t threads) {
+  TYPENET_NOINLINE static void many(Numbers<T> weights, const Inputs& inputs,
+                                    const Outputs& outputs, std::size_t threads) {
     in_parallel(Choice::threads(threads, inputs.count), [&](Member member) {
       const auto [first, count] = member.slice(inputs.count, Choice::Many::group);
       many(weights, inputs.part(first, count), outputs.part(first, count));
     });
   }
 
-  TYPENET_INLINE static void many(const T* weights, Inputs inputs, Outputs outputs) {
+  TYPENET_INLINE static void many(Numbers<T> weights, Inputs inputs, Outputs outputs) {
     const std::size_t left = inputs.count % Choice::Many::group;
     const std::size_t together =
         inputs.count == 1 ? 0 : inputs.count - (left <= Choice::few ? left : 0);
@@ -65,12 +76,15 @@ class Inference {
 
   /// Calls `take(first row, block of outputs)` for each chunk of the rows.
   template <class Observer>
-  TYPENET_NOINLINE static void each_chunk(const T* weights, const Inputs& inputs, Observer observer,
-                                          const auto& take) {
+  TYPENET_NOINLINE static void each_chunk(Numbers<T> weights, const Inputs& inputs,
+                                          Observer observer, const auto& take) {
     constexpr std::size_t chunk = Choice::chunk(Choice::across_rows ? 1 : 4 * Choice::lanes);
     alignas(cache_line) T workspace[Run::scratch * chunk];
-    const Pass<typename Choice::Many, Observer> pass{
-        .weights = weights, .workspace = workspace, .capacity = chunk, .observer = observer};
+    const Pass<typename Choice::Many, Observer> pass{.weights = weights.data,
+                                                     .workspace = workspace,
+                                                     .capacity = chunk,
+                                                     .finite = weights.finite,
+                                                     .observer = observer};
     for (std::size_t first = 0; first < inputs.count; first += chunk) {
       const Inputs rows = inputs.part(first, std::min(chunk, inputs.count - first));
       take(first, Run::forward(pass, Run::input(pass, rows)));
@@ -96,7 +110,7 @@ class Inference {
   }
 
  private:
-  static void one_strided(const T* weights, Inputs input, Outputs output) {
+  static void one_strided(Numbers<T> weights, Inputs input, Outputs output) {
     if (input.column_stride == 1 && output.column_stride == 1) {
       one_call(weights, input.data, output.data);
       return;

@@ -10,9 +10,23 @@
 #include <utility>
 
 #include <typenet/kernel/block.hpp>
+#include <typenet/kernel/sparse.hpp>
 #include <typenet/layer/tensor.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail {
+
+/// The weights of a tensor that inference skips where their inputs are zero.
+constexpr std::size_t skippable(const protocol::Tensor& tensor, std::size_t lanes) {
+  return tensor.rank == 2
+             ? tensor.columns * kernel::sparse_columns(tensor.columns, tensor.rows, lanes)
+             : 0;
+}
+
+template <class T>
+consteval bool may_skip_zeros(const auto& tensors) {
+  return sum_over_tensors(tensors,
+                          [](const auto& t) { return skippable(t, simd::native_lanes<T>); }) > 0;
+}
 
 /// Estimates of the vector operations that one row costs, times the lanes.
 struct Costs {
@@ -21,7 +35,7 @@ struct Costs {
   std::size_t alone = 0;  ///< Across features, with no other row to share the weights' loads.
 
   constexpr Costs(const auto& tensors, std::size_t inputs, std::size_t outputs, std::size_t lanes,
-                  bool training) {
+                  bool training, bool rectified) {
     constexpr std::size_t activation = 4;
     const std::size_t transposition = std::bit_width(lanes);
     across_rows = (inputs + outputs) * transposition;
@@ -33,12 +47,14 @@ struct Costs {
         const std::size_t products = panels.depth * round_up(panels.width, lanes);
         const std::size_t folds = products / 3 + 3 * panels.depth * lanes;
         // The first matrix has no input gradient. The others are used both ways round.
-        const bool back = training && !std::exchange(first, false);
+        const bool inner = !std::exchange(first, false);
+        const bool back = training && inner;
         const std::size_t passes = 1 + (training ? 1 : 0) + (back ? 1 : 0);
         const std::size_t folding = back || !tensor.along_rows() ? folds : 0;
         across_rows +=
             passes * tensor.size() + (activation + (training ? transposition : 0)) * tensor.rows;
         across_features += passes * products + folding + activation * round_up(tensor.rows, lanes);
+        across_features -= rectified && inner && !training ? skippable(tensor, lanes) / 4 : 0;
         alone += passes * (2 * products + 32 * lanes) + folding;
       }
     }
@@ -50,7 +66,8 @@ struct Costs {
 template <class G, class T, bool Training, std::size_t Room, std::size_t Budget = SIZE_MAX>
 struct Layouts {
   static constexpr std::size_t lanes = simd::native_lanes<T>;
-  static constexpr Costs costs{G::tensors, G::inputs, G::outputs, lanes, Training};
+  static constexpr Costs costs{G::tensors, G::inputs, G::outputs,
+                               lanes,      Training,  G::Whole::rectified};
 
   using OneRow = kernel::AcrossFeatures<T, lanes>;
   using Rows = kernel::AcrossRows<T, lanes>;

@@ -85,7 +85,7 @@ class BasicModel {
       const auto to = as_rows<T, outputs, compile_error::OutputWidth>(output_rows, "outputs");
       same_row_count<Inputs, inputs, Outputs, outputs>();
       expect_apart(from, to, "outputs");
-      Engine<typename Graph::Whole>::many(storage_.data(), from, to, checked(threads));
+      Engine<typename Graph::Whole>::many(numbers(), from, to, checked(threads));
     }
   }
 
@@ -196,6 +196,14 @@ class BasicModel {
   template <class Chain>
   using Engine = typename Home::template Engine<Graph, Chain, T>;
 
+  [[nodiscard]] TYPENET_INLINE constexpr Numbers<T> numbers() const {
+    if constexpr (may_skip_zeros<T>(tensors)) {
+      return {storage_.data(), storage_.known_finite()};
+    } else {
+      return storage_.data();
+    }
+  }
+
   template <class Chain>
   TYPENET_INLINE constexpr std::array<T, outputs> run(const T* row) const {
     std::array<T, outputs> result{};
@@ -210,7 +218,7 @@ class BasicModel {
       if constexpr (parameter_count <= 256) {
         Run::one(storage_.data(), {row}, {result.data()});
       } else {
-        Run::one_call(storage_.data(), row, result.data());
+        Run::one_call(numbers(), row, result.data());
       }
     }
     return result;

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 #include <typenet/core/buffer.hpp>
 #include <typenet/core/error.hpp>
+#include <typenet/simd/pack.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
@@ -16,6 +19,35 @@ struct InPlace {
 
   [[nodiscard]] TYPENET_INLINE constexpr T* data() { return values; }
   [[nodiscard]] TYPENET_INLINE constexpr const T* data() const { return values; }
+  [[nodiscard]] static constexpr bool known_finite() { return false; }
+};
+
+/// An answer that readers work out when they first need it, on any threads and with no lock.
+/// A copy starts without it.
+class Memo {
+ public:
+  Memo() = default;
+  Memo(const Memo& /*other*/) noexcept {}
+  Memo& operator=(const Memo& /*other*/) noexcept {  // NOLINT(*-self-assignment)
+    forget();
+    return *this;
+  }
+  ~Memo() = default;
+
+  void forget() { state_.store(State::unknown, std::memory_order_relaxed); }
+
+  [[nodiscard]] bool recall(auto work_out) const {
+    State state = state_.load(std::memory_order_relaxed);
+    if (state == State::unknown) {
+      state = work_out() ? State::yes : State::no;
+      state_.store(state, std::memory_order_relaxed);
+    }
+    return state == State::yes;
+  }
+
+ private:
+  enum class State : std::uint8_t { unknown, no, yes };
+  mutable std::atomic<State> state_ = State::unknown;
 };
 
 template <class T, std::size_t N>
@@ -29,6 +61,7 @@ class OnHeap {
 
   /// Keeps its own memory if it has any, so that views of it last, as those of a small model do.
   OnHeap& operator=(OnHeap&& other) noexcept {
+    finite_.forget();
     if (values_.size() == other.values_.size()) {
       values_ = other.values_;
     } else {
@@ -37,8 +70,15 @@ class OnHeap {
     return *this;
   }
 
-  [[nodiscard]] T* data() { return present(values_.data()); }
+  [[nodiscard]] T* data() {
+    finite_.forget();
+    return present(values_.data());
+  }
   [[nodiscard]] const T* data() const { return present(values_.data()); }
+
+  [[nodiscard]] bool known_finite() const {
+    return finite_.recall([this] { return simd::all_finite<simd::Pack<T>>(data(), N); });
+  }
 
  private:
   template <class U>
@@ -50,6 +90,7 @@ class OnHeap {
   }
 
   Buffer<T> values_{N};
+  Memo finite_;
 };
 
 /// The most that a `Model` keeps in place.

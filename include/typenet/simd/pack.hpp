@@ -5,6 +5,7 @@
 #include <bit>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <type_traits>
 #include <utility>
@@ -29,6 +30,10 @@ struct Mask {
   TYPENET_INLINE friend constexpr Mask operator||(Mask a, Mask b) { return {a.value || b.value}; }
   TYPENET_INLINE friend constexpr Mask operator!(Mask a) { return {!a.value}; }
   TYPENET_INLINE friend constexpr bool any(Mask a) { return Register<T, Lanes>::any(a.value); }
+  /// Bit i is lane i.
+  TYPENET_INLINE friend std::uint64_t lane_bits(Mask a) {
+    return static_cast<std::uint64_t>(Register<T, Lanes>::lane_bits(a.value));
+  }
 };
 
 /// A number converts to a pack that holds it in every lane.

@@ -91,6 +91,14 @@ struct Register {
   }
 
 #ifdef __SSE2__
+  TYPENET_INLINE static auto lane_bits(Mask m) {
+    if constexpr (bytes == 64) {
+      return m.data;
+    } else {
+      TYPENET_X86(movemask, m)
+    }
+  }
+
   // xsimd's own fma is two instructions in some versions, and its min and max vary on NaN.
   TYPENET_INLINE static Value fma(Value a, Value b, Value c) {
 #ifdef __FMA__
@@ -105,6 +113,14 @@ struct Register {
     return xsimd::sqrt(a);
   }
 #else
+  TYPENET_INLINE static auto lane_bits(Mask m) {
+    if constexpr (sizeof(T) == 4) {
+      return vaddvq_u32(m.data & uint32x4_t{1, 2, 4, 8});
+    } else {
+      return vaddvq_u64(m.data & uint64x2_t{1, 2});
+    }
+  }
+
   TYPENET_INLINE static Value fma(Value a, Value b, Value c) { return xsimd::fma(a, b, c); }
   TYPENET_INLINE static Value at_least(Value a, Value low) { return select(a < low, low, a); }
   TYPENET_INLINE static Value at_most(Value a, Value high) { return select(a > high, high, a); }

@@ -1,0 +1,138 @@
+// y = M x + bias without the weights of inputs that are zero, as most are after ReLU.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <typenet/core/buffer.hpp>
+#include <typenet/kernel/block.hpp>
+#include <typenet/kernel/matrix.hpp>
+#include <typenet/kernel/tile.hpp>
+
+namespace typenet::inline TYPENET_TARGET::kernel {
+
+/// A matrix, and whether its numbers are known to be finite. Only then does a zero add nothing.
+template <class M>
+struct Vetted : M {
+  bool finite;
+};
+
+/// The inputs that one word of bits stands for. Their weights for one tile fit in the first cache.
+inline constexpr std::size_t word = 64;
+
+/// The columns that a row takes at a time: enough for a tile of one row to hide its latency.
+constexpr std::size_t sparse_span(std::size_t lanes) {
+  return std::max(simd::sums_in_flight * lanes, panel_width);
+}
+
+/// The first columns of a matrix, in which to skip zeros. It is no gain in a narrow last panel.
+constexpr std::size_t sparse_columns(std::size_t inputs, std::size_t outputs, std::size_t lanes) {
+  if (lanes == 1 || !along_outputs(outputs, inputs) || inputs <= 32 || inputs * outputs <= 4096) {
+    return 0;
+  }
+  const std::size_t rest = outputs % sparse_span(lanes);
+  return rest > sparse_span(lanes) / 2 ? outputs : outputs - rest;
+}
+
+/// Calls f(index, bits) for each word of a row, with a bit set for each value that is not zero.
+template <View X>
+TYPENET_INLINE void for_each_word(X x, std::size_t row, auto f) {
+  using P = typename X::Pack;
+  for_each_run<X::features, word>([&]<std::size_t Length>(std::size_t first, Size<Length>) {
+    std::uint64_t bits = 0;
+    TYPENET_UNROLL
+    for (std::size_t i = 0; i + P::lanes <= Length; i += P::lanes) {
+      bits |= lane_bits(P::load(x.address(row, first + i)) != 0) << i;
+    }
+    if constexpr (constexpr std::size_t rest = Length % P::lanes; rest != 0) {
+      const P last = P::template load_first<rest>(x.address(row, first + Length - rest));
+      bits |= lane_bits(last != 0) << (Length - rest);
+    }
+    f(first / word, bits);
+  });
+}
+
+/// Whether, by a sample, skipping zeros beats the plain tile. For many rows that shares its loads.
+template <View X>
+TYPENET_INLINE bool enough_zeros(X x) {
+  constexpr bool alone = X::Layout::height == 1;
+  constexpr std::size_t samples = alone ? 1 : 3;
+  std::size_t others = 0;
+  TYPENET_UNROLL_BY(1)
+  for (std::size_t i = 0; i < samples; ++i) {
+    for_each_word(x, i * x.count / samples, [&](std::size_t, std::uint64_t bits) {
+      others += static_cast<std::size_t>(std::popcount(bits));
+    });
+  }
+  return 12 * others <= (alone ? 9 : 8) * samples * X::features;
+}
+
+/// For each row, out(row, j) = the sum over its chosen k of a(row, k) * b(k, j), plus with `add`
+/// what it was. Like `store_tile` it knows no layer's size.
+template <simd::AnyPack P, std::size_t Width>
+TYPENET_NOINLINE void store_rows(auto out, bool add, auto a, auto b,
+                                 std::span<const std::uint64_t> chosen) {
+  for (std::size_t row = 0; row < chosen.size(); ++row) {
+    sum_tile<P, 1, Width, 1>(out.from(row, 0), add, Chosen{a.from(row, 0), b, chosen[row]});
+  }
+}
+
+/// `Columns` columns of a matrix as a tile's operand, from `column` of the span at `first` on.
+template <std::size_t Columns, std::size_t Lanes>
+TYPENET_INLINE auto span_of(auto matrix, std::size_t first, std::size_t column) {
+  if constexpr (Columns <= panel_width) {
+    return matrix.template panel<Columns>(first).template grid<Lanes>(Size<0>{}, column);
+  } else {
+    return beside<panel_width / Lanes>(
+        span_of<panel_width, Lanes>(matrix, first, 0),
+        span_of<Columns - panel_width, Lanes>(matrix, first + panel_width, 0));
+  }
+}
+
+/// The first `Columns` columns of y = matrix x + bias, with lanes across features. A word of inputs
+/// is taken for many rows in turn, so that its weights are fetched once.
+template <std::size_t Columns, View Y, class M, View X>
+TYPENET_INLINE void multiply_sparse(Y y, M matrix, X x, auto bias) {
+  using P = typename Y::Pack;
+  constexpr std::size_t words = detail::divide_up(M::depth, word);
+  constexpr std::size_t most =
+      Y::Layout::height == 1 ? 1 : std::clamp<std::size_t>(4096 / words, 1, 11 * Y::Layout::height);
+  std::uint64_t chosen[words][most];
+  alignas(detail::cache_line) typename Y::Scalar values[most * simd::sums_in_flight * P::lanes];
+  const Grid sums{+values, Size<simd::sums_in_flight * P::lanes>{}, Size<P::lanes>{}};
+
+  for (std::size_t top = 0; top < y.count; top += most) {
+    const std::size_t count = std::min(most, y.count - top);
+    for (std::size_t row = 0; row < count; ++row) {
+      for_each_word(x, top + row,
+                    [&](std::size_t i, std::uint64_t bits) { chosen[i][row] = bits; });
+    }
+    const auto write = [&]<std::size_t Packs>(auto weights, std::size_t output, Size<Packs>) {
+      TYPENET_UNROLL_BY(1)
+      for (std::size_t i = 0; i < words; ++i) {
+        const Grid inputs{x.read_only().address(top, i * word), X::stride, Size<1>{}};
+        store_rows<P, Packs>(sums, i > 0, inputs, weights.from(i * word, 0), {chosen[i], count});
+      }
+      for (std::size_t row = 0; row < count; ++row) {
+        TYPENET_UNROLL_BY(4)
+        for (std::size_t j = 0; j < Packs; ++j) {
+          const typename Y::Cell at{top + row, output + j * P::lanes};
+          y.put(at, bias[at] + P::load(sums(row, j)));
+        }
+      }
+    };
+    for_each_run<Columns, sparse_span(P::lanes)>(
+        [&]<std::size_t Span>(std::size_t first, Size<Span>) {
+          for_each_run<detail::divide_up(Span, P::lanes), simd::sums_in_flight>(
+              [&](std::size_t pack, auto packs) {
+                write(span_of<Span, P::lanes>(matrix, first, pack * P::lanes),
+                      first + pack * P::lanes, packs);
+              });
+        });
+  }
+}
+
+}  // namespace typenet::inline TYPENET_TARGET::kernel
