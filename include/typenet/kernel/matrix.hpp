@@ -98,11 +98,21 @@ struct Matrix {
   }
 };
 
-/// A matrix's gradient. Nobody zeroes it: while it is `stale`, it is written and not added to.
+/// The gradient of a large matrix is worth no pass of its own, to zero it or to check it.
+constexpr bool is_large(std::size_t extent) { return extent > 256; }
+
+/// A matrix's gradient. While it is `stale`, it is written and not added to.
 template <class M>
 struct MatrixGradient {
   M matrix;
   bool stale;
+  bool* doubtful;  ///< If not null, set when a large one may not be finite.
+
+  void doubt() const {
+    if (doubtful != nullptr) {
+      *doubtful = true;
+    }
+  }
 };
 
 }  // namespace typenet::inline TYPENET_TARGET::kernel

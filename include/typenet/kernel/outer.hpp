@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <utility>
 
 #include <typenet/core/buffer.hpp>
 #include <typenet/kernel/map.hpp>
@@ -15,8 +16,8 @@ namespace typenet::inline TYPENET_TARGET::kernel {
 /// panel(d, w) = the sum over `count` rows of deep(first + r, d) * wide(r, w), plus with `add` what
 /// it was.
 template <simd::AnyPack P, std::size_t Columns, View Deep>
-TYPENET_INLINE void add_to_panel(auto panel, bool add, Deep deep, std::size_t first, auto wide,
-                                 std::size_t count) {
+TYPENET_INLINE void add_to_panel(auto panel, bool add, P& witness, Deep deep, std::size_t first,
+                                 auto wide, std::size_t count) {
   constexpr std::size_t strip = Deep::Layout::strip;
   for_each_run<detail::divide_up(Columns, P::lanes), widest_tile>(
       [&]<std::size_t Width>(std::size_t pack, Size<Width>) {
@@ -27,11 +28,11 @@ TYPENET_INLINE void add_to_panel(auto panel, bool add, Deep deep, std::size_t fi
               if constexpr (Deep::Layout::across_rows) {
                 const Grid a{deep.address(first, d), Size<strip>{}, Size<1>{}};
                 store_tile<P, Height, Width>(
-                    out, add,
+                    out, add, &witness,
                     in_pieces<strip>(Term{a, b, count}, strip * Deep::stride, strip * wide.down));
               } else {
                 store_tile<P, Height, Width>(
-                    out, add,
+                    out, add, &witness,
                     Term{Grid{deep.address(first, d), Size<1>{}, Deep::stride}, b, count});
               }
             });
@@ -73,19 +74,21 @@ struct Column {
 };
 
 /// matrix(d, w) = the sum over rows of deep(r, d) * wide(r, w), plus with `add` what it was.
+/// Returns true only if the result is finite, which is quicker to see here than afterwards.
 template <class T, std::size_t Depth, std::size_t Width, bool Expands, View Deep, View Wide>
-TYPENET_INLINE void add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool add, Deep deep,
+TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool add, Deep deep,
                                   Wide wide) {
   using Layout = typename Wide::Layout;
   using Row = Vector<T, Width, Layout::lanes>;
   using P = typename Row::Pack;
   constexpr Size<P::lanes> lanes;
+  P witness = 0;
   matrix.for_each_panel([&]<std::size_t Columns, std::size_t Stride>(
                             Panel<T, Columns, Stride, false> part) {
     const auto [data, first] = part;
     const auto panel = part.template grid<P::lanes>(Size<0>{}, 0);
     if constexpr (!Layout::across_rows) {
-      add_to_panel<P, Columns>(panel, add, deep, 0,
+      add_to_panel<P, Columns>(panel, add, witness, deep, 0,
                                Grid{wide.address(0, first), Wide::stride, lanes}, wide.count);
       // The padding of `wide` may hold anything, but a matrix's is zero.
       for (std::size_t d = 0; Columns % P::lanes != 0 && d < Depth; ++d) {
@@ -98,6 +101,9 @@ TYPENET_INLINE void add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
       }
       for (std::size_t d = 0; d < Depth; ++d) {
         add_rows(Row{panel(d, 0)}, product, wide, Column<Deep>{deep, d});
+        for (std::size_t pack = 0; pack * P::lanes < Columns; ++pack) {
+          witness = witness + P::load(panel(d, pack));
+        }
       }
     } else {
       constexpr std::size_t most = 64;
@@ -111,11 +117,12 @@ TYPENET_INLINE void add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
                                                          Columns - column);
           }
         }
-        add_to_panel<P, Columns>(panel, add || row > 0, deep, row,
+        add_to_panel<P, Columns>(panel, add || row > 0, witness, deep, row,
                                  Grid<const T, Size<Stride>, Size<P::lanes>>{rows, {}, {}}, count);
       }
     }
   });
+  return simd::all_finite<P>(witness.array().data(), P::lanes);
 }
 
 /// gradient(o, i) += the sum over rows of dy(r, o) * x(r, i). Both are `Block`s. A `backward` calls
@@ -123,10 +130,11 @@ TYPENET_INLINE void add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
 template <class T, std::size_t Depth, std::size_t Width, bool Expands>
 TYPENET_INLINE void add_outer(MatrixGradient<Matrix<T, Depth, Width, Expands>> gradient,
                               View auto dy, View auto x) {
-  if constexpr (Expands) {
-    add_to_matrix(gradient.matrix, !gradient.stale, x.read_only(), dy.read_only());
-  } else {
-    add_to_matrix(gradient.matrix, !gradient.stale, dy.read_only(), x.read_only());
+  const auto [deep, wide] =
+      std::get<Expands ? 0 : 1>(std::pair{std::pair{x, dy}, std::pair{dy, x}});
+  if (!add_to_matrix(gradient.matrix, !gradient.stale, deep.read_only(), wide.read_only()) &&
+      is_large(Panels{Depth, Width}.extent())) {
+    gradient.doubt();
   }
 }
 

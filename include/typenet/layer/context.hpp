@@ -50,6 +50,7 @@ struct Pass {
   std::uint64_t key = 0;               ///< For random numbers: differs by seed, step and layer.
   std::size_t first_row = 0;           ///< Among this thread's or process's rows.
   const Team<Scalar>* team = nullptr;  ///< Set where others have the rest of the batch.
+  bool* doubtful = nullptr;            ///< See `MatrixGradient`.
   bool finite = false;                 ///< Whether the weights are known to be.
   [[no_unique_address]] Observer observer{};
 
@@ -120,8 +121,8 @@ TYPENET_INLINE constexpr auto gradient(const Context<P, Code>& context) {
                        kernel::View<decltype(view)>) {
     return view;
   } else {
-    return kernel::MatrixGradient<std::remove_const_t<decltype(view)>>{view,
-                                                                       context.first_row == 0};
+    return kernel::MatrixGradient<std::remove_const_t<decltype(view)>>{view, context.first_row == 0,
+                                                                       context.doubtful};
   }
 }
 

@@ -72,8 +72,10 @@ class Crew {
       if constexpr (training) {
         if (member.size > 1) {
           team.sum_slice(hand.worker.gradients.data(), G::extent, 1);
+          hand.finite = first().gradients.finite(member);
+        } else {
+          hand.finite = first().gradients.finite_as_left();
         }
-        hand.finite = first().gradients.finite(member);
       }
     });
     double total = 0;

@@ -54,14 +54,24 @@ class Gradients {
 
   /// Readies them for a backward pass over so many rows.
   T* begin_pass(std::size_t rows) {
-    usable_ = false;
+    usable_ = doubtful_ = false;
     if (rows == 0) {
       std::fill_n(data(), G::extent, T{0});
     }
-    for (const auto [begin, end] : zeroed) {
+    for (const auto [begin, end] : small) {
       std::fill(data() + begin, data() + end, T{0});
     }
     return data();
+  }
+
+  /// Where a pass says that a large matrix's may not be finite.
+  [[nodiscard]] bool* doubtful() { return &doubtful_; }
+
+  /// Whether they are finite, as their own pass left them.
+  [[nodiscard]] bool finite_as_left() const {
+    return doubtful_ ? finite() : std::all_of(small.begin(), small.end(), [this](auto stretch) {
+      return simd::all_finite<P>(data() + stretch.begin, stretch.end - stretch.begin);
+    });
   }
 
   /// Whether this member's slice of them is finite.
@@ -125,9 +135,9 @@ class Gradients {
  private:
   static constexpr Stretches<G> trained{
       [](const protocol::Tensor& tensor) { return tensor.role == protocol::Role::trained; }};
-  /// Large matrices need no zeroing. Small ones are quicker zeroed with their neighbours.
-  static constexpr Stretches<G> zeroed{
-      [](const protocol::Tensor& tensor) { return tensor.rank < 2 || tensor.extent <= 256; }};
+  static constexpr Stretches<G> small{[](const protocol::Tensor& tensor) {
+    return tensor.rank < 2 || !kernel::is_large(tensor.extent);
+  }};
 
   TYPENET_NOINLINE void optimise(const auto& optimizer, T* weights, T* moments, std::uint64_t step,
                                  Member member) const {
@@ -160,6 +170,7 @@ class Gradients {
 
   Buffer<T> values_{G::extent};
   bool usable_ = false;
+  bool doubtful_ = false;
 };
 
 }  // namespace typenet::inline TYPENET_TARGET::detail

@@ -32,7 +32,9 @@ struct Slots {
   template <std::size_t Moments>
   TYPENET_INLINE void each(auto rule) const {
     const Slots self = *this;  // A copy, which the stores below cannot change.
-    for (std::size_t i = 0; i < self.count; i += Pack::lanes) {
+    // Backwards, to end with the weights that the next pass needs first still in the cache.
+    for (std::size_t i = self.count; i > 0;) {
+      i -= Pack::lanes;
       std::array<Pack, Moments> state;
       TYPENET_UNROLL
       for (std::size_t m = 0; m != Moments; ++m) {

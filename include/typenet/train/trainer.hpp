@@ -234,7 +234,7 @@ class Trainer {
     const simd::FlushDenormals flush;
     threads_ = 1;
     crew_.first().backward_from(job(), inputs, dy, dx);
-    gradients().end_pass(0, gradients().finite());
+    gradients().end_pass(0, gradients().finite_as_left());
   }
 
   M* model_;

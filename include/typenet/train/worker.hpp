@@ -111,7 +111,7 @@ class Worker {
       std::size_t first = 0;
       do {
         f(protocol::Pass<Layout, M>{job.weights, workspace_.data(), capacity, to, job.key, first,
-                                    job.team},
+                                    job.team, gradients.doubtful()},
           first, std::min(capacity, rows - first));
         first += capacity;
       } while (first < rows);
