@@ -49,6 +49,8 @@ struct Stage {
   static constexpr std::size_t inputs = In;
   static constexpr std::size_t outputs = Out;
   static constexpr bool activated = !std::same_as<F, void>;
+  /// Whether a group of rows can stay in registers through it.
+  static constexpr bool tiny = In * Out <= 32 && Out <= 8;
   static constexpr bool needs_input = requires { requires F::needs_input; };
   static constexpr bool rectified = requires { requires F::rectifies; };
   static constexpr bool differentiable =
@@ -124,6 +126,7 @@ class Chain {
   static constexpr std::size_t scratch = plan<false>.size;
   static constexpr std::size_t tape = plan<true>.size;
   static constexpr bool reads_values = At<0>::Code::reads_values;
+  static constexpr bool tiny = (Stages::tiny && ...);
   static constexpr bool rectified = (Stages::rectified || ...);
   static constexpr bool whole_batch = (Stages::Code::whole_batch || ...);
   static constexpr bool differentiable = (Stages::differentiable && ...);
@@ -207,7 +210,8 @@ class Chain {
   TYPENET_INLINE static constexpr void run_stage(auto direction, const Context& context,
                                                  const auto&... views) {
     constexpr bool one_row = Context::Layout::height == 1 && !Context::keeps;
-    call<At<I>::inputs * At<I>::outputs <= (one_row ? 4096 : 16)>(direction, context, views...);
+    call<one_row ? At<I>::inputs * At<I>::outputs <= 4096 : At<I>::tiny>(direction, context,
+                                                                         views...);
   }
 
   template <std::size_t I>

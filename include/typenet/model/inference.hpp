@@ -61,6 +61,14 @@ class Inference {
   }
 
   TYPENET_INLINE static void many(Numbers<T> weights, Inputs inputs, Outputs outputs) {
+    if constexpr (Choice::across_rows && Chain::tiny) {
+      if (inputs.contiguous() && outputs.contiguous()) {
+        const std::size_t done =
+            whole_groups(weights.data, inputs.data, outputs.data, inputs.count);
+        inputs = inputs.part(done, inputs.count - done);
+        outputs = outputs.part(done, inputs.count);
+      }
+    }
     const std::size_t left = inputs.count % Choice::Many::group;
     const std::size_t together =
         inputs.count == 1 ? 0 : inputs.count - (left <= Choice::few ? left : 0);
@@ -110,6 +118,21 @@ class Inference {
   }
 
  private:
+  /// With every size and stride a constant, the compiler keeps the workspace in registers. Returns
+  /// the rows done.
+  TYPENET_NOINLINE static std::size_t whole_groups(const T* weights, const T* x, T* y,
+                                                   std::size_t count) {
+    constexpr std::size_t group = Choice::Many::group;
+    std::size_t row = 0;
+    for (; row + group <= count; row += group) {
+      alignas(cache_line) T workspace[Run::scratch * group];
+      const Pass<typename Choice::Many> pass{weights, workspace, group};
+      transfer(Outputs{y + row * Chain::outputs, group},
+               Run::forward(pass, Run::input(pass, Inputs{x + row * Chain::inputs, group})));
+    }
+    return row;
+  }
+
   static void one_strided(Numbers<T> weights, Inputs input, Outputs output) {
     if (input.column_stride == 1 && output.column_stride == 1) {
       one_call(weights, input.data, output.data);

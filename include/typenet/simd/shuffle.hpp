@@ -119,12 +119,34 @@ TYPENET_INLINE void riffle(P (&packs)[N]) {
   }
 }
 
+/// Fetches into pack `To` the lanes that it needs of pack `Next`, in a transposition of three
+/// columns. Those of earlier packs are in place already.
+template <std::size_t Lanes, bool Back, std::size_t To, std::size_t Next>
+struct Collect {
+  static constexpr int of(std::size_t i) {
+    const std::size_t place = To * Lanes + i;
+    const std::size_t source = Back ? place % 3 * Lanes + place / 3 : 3 * i + To;
+    if (source / Lanes == Next) {
+      return static_cast<int>(Lanes + source % Lanes);
+    }
+    return static_cast<int>(Next == 1 ? source % Lanes : i);
+  }
+};
+
 /// Turns `P::lanes` rows of N values, packed end to end, into N packs of one column each; or with
 /// `Back`, the reverse. That multiplies positions by the lanes, which is to divide them by N.
 template <bool Back, AnyPack P, std::size_t N>
 TYPENET_INLINE void deinterleave(P (&packs)[N]) {
   if constexpr (std::has_single_bit(N) && N < P::lanes) {
     riffle<N, !Back>(packs);
+  } else if constexpr (N == 3) {
+    const auto collect = [a = packs[0], b = packs[1], c = packs[2]]<std::size_t To>() {
+      return shuffle<Collect<P::lanes, Back, To, 2>>(shuffle<Collect<P::lanes, Back, To, 1>>(a, b),
+                                                     c);
+    };
+    packs[0] = collect.template operator()<0>();
+    packs[1] = collect.template operator()<1>();
+    packs[2] = collect.template operator()<2>();
   } else {
     riffle<P::lanes, Back>(packs);
   }
