@@ -12,20 +12,21 @@ class [[maybe_unused]] FlushDenormals {
   FlushDenormals& operator=(const FlushDenormals&) = delete;
 
 #ifdef __SSE2__
-  explicit FlushDenormals(bool active = true)
-      : active_{active}, before_{active ? _mm_getcsr() : 0} {
-    change_to(before_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+  explicit FlushDenormals(bool active = true) : before_{active ? _mm_getcsr() : flags} {
+    change_to(before_ | flags);
   }
   ~FlushDenormals() { change_to(before_); }
 
  private:
+  static constexpr unsigned flags = _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON;
+
+  /// That is slow, so it is left out for a caller who has the flags set.
   void change_to(unsigned mode) const {
-    if (active_) {
+    if ((before_ & flags) != flags) {
       _mm_setcsr(mode);
     }
   }
 
-  bool active_;
   unsigned before_;
 #else
   explicit FlushDenormals(bool /*active*/ = true) {}

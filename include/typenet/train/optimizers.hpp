@@ -13,6 +13,7 @@
 #include <limits>
 
 #include <typenet/core/error.hpp>
+#include <typenet/simd/exponential.hpp>
 #include <typenet/simd/pack.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
@@ -63,13 +64,16 @@ TYPENET_INLINE double above_zero(double eps) {
   return std::max(eps, static_cast<double>(std::numeric_limits<T>::min()));
 }
 
-/// By squaring, which unlike `std::pow` is quick and gives the same bits everywhere.
-TYPENET_INLINE double power(double base, std::uint64_t exponent) {
-  double result = 1;
-  for (; exponent > 0; exponent /= 2, base *= base) {
-    result *= std::array{1.0, base}[exponent % 2];
+/// 1 - beta^step. By squaring, which unlike `std::pow` is quick and gives the same bits everywhere.
+TYPENET_INLINE double bias_correction(double beta, std::uint64_t step) {
+  if (static_cast<double>(step) * (1 - beta) > simd::exp_negligible<double>) {
+    return 1;
   }
-  return result;
+  double power = 1;
+  for (; step > 0; step /= 2, beta *= beta) {
+    power *= std::array{1.0, beta}[step % 2];
+  }
+  return 1 - power;
 }
 
 inline void check_adam(const auto& adam) {
@@ -84,8 +88,8 @@ inline void check_adam(const auto& adam) {
 template <bool Decoupled, class T>
 TYPENET_INLINE void update_adam(const auto& adam, Slots<T> slots, std::uint64_t step) {
   using P = simd::Pack<T>;
-  const double root = sqrt(simd::Pack<double, 1>{1 - power(adam.beta2, step)}).value;
-  const P rate = -adam.lr * root / (1 - power(adam.beta1, step));
+  const double root = sqrt(simd::Pack<double, 1>{bias_correction(adam.beta2, step)}).value;
+  const P rate = -adam.lr * root / bias_correction(adam.beta1, step);
   const P eps = above_zero<T>(adam.eps * root);
   const P decay = Decoupled ? 1 - adam.lr * adam.weight_decay : adam.weight_decay;
   const P fresh1 = 1 - adam.beta1;
