@@ -63,6 +63,16 @@ FITS = [
         6,
     ),
     Fit(
+        "coth",
+        "r / tanh(r / 2) = 2 + r^2 P(r^2) for |r| <= ln(2) / 2",
+        (0, 0.3467),
+        lambda r: r**2,
+        lambda r: (r / mp.tanh(r / 2) - 2) / r**2,
+        lambda r: r**3 / 2,
+        2,
+        5,
+    ),
+    Fit(
         "log",
         "log((1 + s) / (1 - s)) = 2s + s^3 P(s^2) for |s| <= 0.1716",
         (0, 0.1716),

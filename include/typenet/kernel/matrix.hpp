@@ -90,7 +90,8 @@ struct Matrix {
 
   TYPENET_INLINE constexpr void for_each_panel(auto f) const {
     detail::for_each_run<Width, panel_width>(
-        [&]<std::size_t Columns>(std::size_t first, Size<Columns>) { f(panel<Columns>(first)); });
+        [&]<std::size_t Columns>(std::size_t first, Size<Columns>)
+            TYPENET_FLATTEN { f(panel<Columns>(first)); });
   }
 
   friend constexpr Matrix<T, Depth, Width, !Expands, Halved> transposed(Matrix matrix) {

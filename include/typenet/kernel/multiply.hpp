@@ -115,7 +115,10 @@ TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
     }
     for_each_row_run<Y::Layout::height>(
         0, y.count, [&]<std::size_t Height>(std::size_t row, Size<Height>) {
-          const Grid inputs{x.address(row, 0), Tiles::template size<X::stride>, Size<1>{}};
+          // Reading a short row's values back is quicker than shuffling each out of its register.
+          constexpr bool short_row = M::depth > 4 && M::depth <= X::Layout::lanes;
+          const Grid inputs{short_row ? simd::untraced(x.address(row, 0)) : x.address(row, 0),
+                            Tiles::template size<X::stride>, Size<1>{}};
           for_each_run<detail::divide_up(Panel::columns, lanes), std::max(widest_tile, 8 / Height)>(
               [&]<std::size_t Packs>(std::size_t pack, Size<Packs>) {
                 const Term term{inputs, panel.template grid<lanes>(Size<0>{}, pack * lanes),
@@ -126,13 +129,15 @@ TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
   });
 }
 
-/// The dot products of one row with `Count` rows of the matrix, from `output` on, as one pack.
+/// The dot products of one row with `Count` rows of the matrix, from `output` on, as one pack. The
+/// lanes of `start` are added to each.
 template <std::size_t Count, std::size_t Lanes, class M, View X>
-TYPENET_INLINE constexpr auto dot_products(M matrix, std::size_t output, X x, std::size_t row) {
+TYPENET_INLINE constexpr auto dot_products(M matrix, std::size_t output, X x, std::size_t row,
+                                           typename X::Pack start = 0) {
   using P = typename X::Pack;
   constexpr Size<P::lanes> lanes;
   Tile<P, Count, 1, ways_for(Count, M::width / lanes)> tile{
-      [](std::size_t, std::size_t) { return P{0}; }};
+      [start](std::size_t, std::size_t) { return start; }};
   matrix.for_each_panel([&]<class Panel>(Panel panel) {
     constexpr std::size_t whole = Panel::columns / P::lanes;
     const auto weights = panel.template grid<P::lanes>(output, 0);
@@ -157,7 +162,10 @@ TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
   for_each_run<M::depth, P::lanes>([&]<std::size_t Count>(std::size_t output, Size<Count>) {
     for (std::size_t row = 0; row < y.count; ++row) {
       const typename Y::Cell at{row, output};
-      if constexpr (P::lanes <= narrower) {
+      if constexpr (M::outputs == 1 && P::lanes == narrower) {
+        // The bias's other lanes are zero, so it need not wait for the fold.
+        y.put(at, dot_products<1, P::lanes>(matrix, output, x, row, bias[at]));
+      } else if constexpr (P::lanes <= narrower) {
         y.put(at, bias[at] + dot_products<Count, P::lanes>(matrix, output, x, row));
       } else {
         typename Y::Scalar sums[P::lanes]{};

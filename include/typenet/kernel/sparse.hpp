@@ -127,7 +127,7 @@ TYPENET_INLINE void multiply_sparse(Y y, M matrix, X x, auto bias) {
     for_each_run<Columns, sparse_span(P::lanes)>(
         [&]<std::size_t Span>(std::size_t first, Size<Span>) {
           for_each_run<detail::divide_up(Span, P::lanes), simd::sums_in_flight>(
-              [&](std::size_t pack, auto packs) {
+              [&](std::size_t pack, auto packs) TYPENET_FLATTEN {
                 write(span_of<Span, P::lanes>(matrix, first, pack * P::lanes),
                       first + pack * P::lanes, packs);
               });

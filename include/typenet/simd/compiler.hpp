@@ -11,6 +11,13 @@
 #else
 #define TYPENET_INLINE __attribute__((flatten)) inline
 #endif
+// So a lambda that calls another says this.
+#if defined(__OPTIMIZE__) && defined(__clang__)
+#define TYPENET_FLATTEN __attribute__((flatten))
+#else
+#define TYPENET_FLATTEN
+#endif
+
 #define TYPENET_NOINLINE __attribute__((noinline, flatten))
 #define TYPENET_COLD __attribute__((cold, noinline))
 #ifdef __clang__
@@ -42,6 +49,9 @@
 #else
 #define TYPENET_DIVIDE_FLOATS(a, b) __asm__("divps %1, %0" : "+x"(a) : "x"(b))
 #endif
+
+// Hides what a pointer points to, so that what is read through it is loaded from memory.
+#define TYPENET_UNTRACED(pointer) __asm__("" : "+r"(pointer))
 
 // Hides where a floating-point value came from, so that -ffast-math can neither regroup the
 // arithmetic around it nor assume it finite. It emits no instruction.

@@ -123,17 +123,18 @@ TYPENET_INLINE constexpr P tanh(P x) {
   return fma(above, t, below) / fma(below, t, above);
 }
 
-/// With x = n ln(2) + 2r, e^x = 2^n (1 + tanh r) / (1 - tanh r), which shares the one division.
+/// With -x = n ln(2) + r and c = r / tanh(r / 2), e^-x = 2^n (c + r) / (c - r), which shares the
+/// one division. Both of its sides are scaled down, to keep the power in range.
 template <AnyPack P>
 TYPENET_INLINE constexpr P sigmoid(P x) {
   using T = typename P::Scalar;
   x = at_most(at_least(x, -exp_limit<T>), exp_negligible<T>);
-  const Nearest<P, 64> n{x, std::numbers::log2e};
-  const P coarse = opaque(fma(n.value, -ln2_parts<T>[0] / 2, x * 0.5));
-  const P t = small_tanh(opaque(fma(n.value, -ln2_parts<T>[1] / 2, coarse)));
-  const P power = n.power_of_two();
-  return opaque(fma(power, t, power)) /
-         opaque(fma(opaque(power - 0x1p64), t, opaque(power + 0x1p64)));
+  const Nearest<P, -64> n{x, -std::numbers::log2e};
+  const P minus_r = opaque(fma(n.value, ln2_parts<T>[1], opaque(fma(n.value, ln2_parts<T>[0], x))));
+  const P square = minus_r * minus_r;
+  const P c = opaque(fma(square, polynomial(square, polynomials::coth<T>), 2));
+  const P below = opaque(opaque(c + minus_r) * 0x1p-64);
+  return below / opaque(fma(n.power_of_two(), opaque(c - minus_r), below));
 }
 
 template <AnyPack P>

@@ -124,6 +124,13 @@ struct Pack {
 template <class P>
 concept AnyPack = std::same_as<P, Pack<typename P::Scalar, P::lanes>>;
 
+/// `pointer`, which the optimiser cannot follow to values that it has in registers.
+template <class T>
+TYPENET_INLINE T* untraced(T* pointer) {
+  TYPENET_UNTRACED(pointer);
+  return pointer;
+}
+
 /// The fields of an IEEE 754 number.
 template <Real T>
 struct Format {

@@ -31,6 +31,13 @@ inline constexpr auto tanh =
               std::array{0.003444688580487299, -0.008857296747088846, 0.02186937035813778,
                          -0.053968252777280394, 0.13333333332781058, -0.3333333333333248});
 
+// r / tanh(r / 2) = 2 + r^2 P(r^2) for |r| <= ln(2) / 2
+template <std::floating_point T>
+inline constexpr auto coth =
+    choose<T>(std::array{-0.00276598494f, 0.166666177f},
+              std::array{4.1360397854617285e-08, -1.6533836985430896e-06, 6.613756250003516e-05,
+                         -0.0027777777776696114, 0.16666666666666555});
+
 // log((1 + s) / (1 - s)) = 2s + s^3 P(s^2) for |s| <= 0.1716
 template <std::floating_point T>
 inline constexpr auto log = choose<T>(

@@ -104,7 +104,7 @@ class Worker {
   /// of a team may wait for this member.
   template <Mode M>
   TYPENET_INLINE void each_chunk(const Job<T>& job, T* to, std::size_t rows, auto f) {
-    const auto run = [&]<class Layout>(Layout) {
+    const auto run = [&]<class Layout>(Layout) TYPENET_FLATTEN {
       // Few rows lie close together, so that they stay in the cache.
       const std::size_t most = whole_batch && M == Mode::training ? rows : std::min(rows, chunk);
       const std::size_t capacity = round_up(most, Layout::group);
