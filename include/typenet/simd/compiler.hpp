@@ -42,12 +42,14 @@
 // Picks lanes of two vector registers by constant index.
 #define TYPENET_SHUFFLE __builtin_shufflevector
 
-// Under -ffast-math, x86 compilers divide floats by refining an estimate, which gives NaN for an
-// infinite divisor. This is the true division.
+// Under -ffast-math, x86 compilers divide floats and take their roots by refining an estimate,
+// which gives NaN for infinity. These are the true operations, in place.
 #ifdef __AVX__
 #define TYPENET_DIVIDE_FLOATS(a, b) __asm__("vdivps %2, %1, %0" : "=v"(a) : "v"(a), "v"(b))
+#define TYPENET_ROOT_OF_FLOATS(a) __asm__("vsqrtps %0, %0" : "+v"(a))
 #else
 #define TYPENET_DIVIDE_FLOATS(a, b) __asm__("divps %1, %0" : "+x"(a) : "x"(b))
+#define TYPENET_ROOT_OF_FLOATS(a) __asm__("sqrtps %0, %0" : "+x"(a))
 #endif
 
 // Hides what a pointer points to, so that what is read through it is loaded from memory.

@@ -110,6 +110,12 @@ struct Register {
   TYPENET_INLINE static Value at_least(Value a, Value low){TYPENET_X86(max, low, a)}
   TYPENET_INLINE static Value at_most(Value a, Value high){TYPENET_X86(min, high, a)}
   TYPENET_INLINE static Value sqrt(Value a) {
+#ifdef __FAST_MATH__
+    if constexpr (sizeof(T) == 4) {
+      TYPENET_ROOT_OF_FLOATS(a.data);
+      return a;
+    }
+#endif
     return xsimd::sqrt(a);
   }
 #else
