@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 #include <typenet/core/threads.hpp>
@@ -18,6 +19,20 @@ class Crew {
   using Choice = typename Worker<G, T, L>::Choice;
 
  public:
+  Crew() = default;
+  Crew(const Crew&) = default;
+  Crew(Crew&&) noexcept = default;
+  Crew& operator=(const Crew&) = default;
+  ~Crew() = default;
+
+  /// The default would empty a crew that is moved onto itself.
+  Crew& operator=(Crew&& other) noexcept {
+    hands_ = std::exchange(other.hands_, {});
+    board_ = std::exchange(other.board_, {});
+    reserved_ = other.reserved_;
+    return *this;
+  }
+
   [[nodiscard]] Worker<G, T, L>& first() {
     expect_present();
     return hands_.front().worker;

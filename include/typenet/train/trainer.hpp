@@ -55,6 +55,10 @@ class Trainer {
     requires(!has_loss)
       : Trainer{model, L{}, optimizer} {}
 
+  /// A temporary would not outlive the trainer.
+  Trainer(M&&, L, Optimizer) = delete;
+  Trainer(M&&, Optimizer) = delete;
+
   /// One update on these rows. Returns their loss before it; if that is not finite, nothing
   /// changes.
   template <class X, class Y>
