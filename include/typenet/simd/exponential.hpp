@@ -141,10 +141,9 @@ template <AnyPack P>
 TYPENET_INLINE constexpr P erf(P x) {
   using T = typename P::Scalar;
   const P size = at_most(abs(x), 6);
-  const P square = size * size;
-  const P near = fma(size, polynomial(square, polynomials::erf<T>), size);
-  const P far = fma(-exp_of_negative(-square), polynomial(size - 1, polynomials::erfc<T>), 1);
-  return flip_sign(select(size < 1, near, at_most(far, 1)), x);
+  const Exponential<P> erfc{-opaque(fma(size, polynomial(size, polynomials::erf<T>), size))};
+  const P power = erfc.n.power_of_two();
+  return flip_sign(fma(-power, erfc.excess, opaque(1 - power)), x);
 }
 
 }  // namespace typenet::inline TYPENET_TARGET::simd

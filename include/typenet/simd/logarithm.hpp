@@ -9,15 +9,20 @@
 
 namespace typenet::inline TYPENET_TARGET::simd {
 
-/// log(2^n * (1 + f)), for 1 + f within a factor of sqrt(2) of 1.
+/// log(1 + f) - f, for 1 + f within a factor of 2 of 1.
 template <AnyPack P>
-TYPENET_INLINE constexpr P log_of_parts(P n, P f) {
-  using T = typename P::Scalar;
+TYPENET_INLINE constexpr P log1p_excess(P f) {
   const P s = f / (f + 2);
   const P square = s * s;
   // 2s = f - sf, whose leading term is exact.
-  const P rest = opaque(s * fma(square, polynomial(square, polynomials::log<T>), -f));
-  return fma(n, ln2_parts<T>[0], opaque(f + opaque(fma(n, ln2_parts<T>[1], rest))));
+  return opaque(s * fma(square, polynomial(square, polynomials::log<typename P::Scalar>), -f));
+}
+
+/// log(2^n * (1 + f)).
+template <AnyPack P>
+TYPENET_INLINE constexpr P log_of_parts(P n, P f) {
+  constexpr auto ln2 = ln2_parts<typename P::Scalar>;
+  return fma(n, ln2[0], opaque(f + opaque(fma(n, ln2[1], log1p_excess(f)))));
 }
 
 /// Splits a positive normal number into 2^exponent * mantissa, with the mantissa nearest to 1.
@@ -67,9 +72,7 @@ TYPENET_INLINE constexpr P log1p(P x) {
 template <AnyPack P>
 TYPENET_INLINE constexpr P softplus(P x) {
   const P small = exp_of_negative(-abs(x));
-  const auto halve = small > std::numbers::sqrt2 - 1;
-  return at_least(x, 0) +
-         log_of_parts(select(halve, 1, P{0}), select(halve, fma(small, 0.5, -0.5), small));
+  return at_least(x, 0) + opaque(small + log1p_excess(small));
 }
 
 }  // namespace typenet::inline TYPENET_TARGET::simd
