@@ -1,4 +1,4 @@
-// Inference skips the weights of inputs that are zero. No result may show it.
+// The kernels skip the products of inputs that are zero. No result may show it.
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -60,6 +60,30 @@ void check() {
   }
 }
 
+/// The gradient of a matrix that follows ReLU, whose input is the row itself, repeated.
+template <std::size_t Hidden, std::size_t Out, class T>
+void check_gradient(std::size_t count) {
+  CAPTURE(Hidden, Out, count);
+  constexpr std::size_t in = 7;
+  Model<Seq<Linear<in, Hidden, NoBias>, ReLU, Linear<Hidden, Out>>, T> model;
+  std::vector<T> repeat(Hidden * in);
+  for (std::size_t h = 0; h < Hidden; ++h) repeat[h * in + h % in] = 1;
+  model.template set<"0.weight">(repeat);
+
+  const std::vector<T> x = wave<T>(count * in);
+  const std::vector<T> dy = wave<T>(count * Out, 1);
+  Values expected(Out * Hidden);
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    for (std::size_t row = 0; row < count; ++row) {
+      expected[i] += static_cast<double>(dy[row * Out + i / Hidden]) *
+                     std::max(static_cast<double>(x[row * in + i % Hidden % in]), 0.0);
+    }
+  }
+  Trainer trainer{model, SGD{}};
+  for (int pass = 0; pass < 2; ++pass) trainer.backward_from(x, dy);
+  CHECK_THAT(values(trainer.template gradient<"2.weight">()), Near(expected, 2e-5));
+}
+
 using Wide = Model<Seq<Linear<256, 128>>>;
 
 /// Whether output 0 is NaN for inputs of zero, for one row and for many.
@@ -79,6 +103,13 @@ TEST_CASE("rows with zeros give the plain sums") {
   check<201, 144, float>();  // A last panel that takes the plain tile.
   check<131, 112, double>();
   check<133, 240, BFloat16>();
+}
+
+TEST_CASE("a gradient after ReLU is the plain sum") {
+  for (const std::size_t count : {21U, 64U, 150U}) {
+    check_gradient<133, 235, float>(count);
+    check_gradient<70, 133, double>(count);
+  }
 }
 
 TEST_CASE("an input that is NaN is not taken for zero") {

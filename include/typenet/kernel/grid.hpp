@@ -69,6 +69,10 @@ struct Beside {
   Left left;
   Right right;
 
+  TYPENET_INLINE constexpr auto* operator()(std::size_t i, std::size_t j) const {
+    return j < Split ? left(i, j) : right(i, j - Split);
+  }
+
   [[nodiscard]] TYPENET_INLINE constexpr Beside from(std::size_t i, std::size_t j) const {
     return {left.from(i, j), right.from(i, j)};
   }
@@ -84,6 +88,27 @@ template <std::size_t Split, class Left, class Right>
 TYPENET_INLINE constexpr Beside<Split, Left, Right> beside(Left left, Right right) {
   return {left, right};
 }
+
+/// The features of rows that lie across the lanes, in strips `apart` from each other: element (i,
+/// j) is feature i of row j.
+template <class T, std::size_t Lanes>
+struct Strips {
+  static constexpr std::size_t unit = 1;
+
+  const T* data;
+  std::size_t apart;
+
+  /// `get` then reaches only the rest of that strip.
+  [[nodiscard]] TYPENET_INLINE constexpr Strips from(std::size_t i, std::size_t j) const {
+    return {data + i * Lanes + j / Lanes * apart + j % Lanes, apart};
+  }
+
+  template <class P, bool Broadcast>
+    requires Broadcast
+  [[nodiscard]] TYPENET_INLINE constexpr P get(std::size_t i, std::size_t j) const {
+    return data[i * Lanes + j];
+  }
+};
 
 /// `G` with i and j exchanged.
 template <class G>

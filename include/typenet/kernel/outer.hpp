@@ -4,11 +4,13 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 #include <typenet/core/buffer.hpp>
 #include <typenet/kernel/map.hpp>
 #include <typenet/kernel/matrix.hpp>
+#include <typenet/kernel/sparse.hpp>
 #include <typenet/kernel/tile.hpp>
 
 namespace typenet::inline TYPENET_TARGET::kernel {
@@ -55,6 +57,60 @@ TYPENET_NOINLINE void packs_to_rows(T* rows, std::size_t stride, const T* packs,
   }
 }
 
+/// Writes `count` rows of a block, from cell `at` on and `columns` wide, to a grid of packs `P`.
+template <simd::AnyPack P, View B>
+TYPENET_INLINE void transpose_block(auto rows, B block, typename B::Cell at, std::size_t count,
+                                    std::size_t columns) {
+  for (std::size_t row = 0; row < count; row += B::Layout::strip) {
+    for (std::size_t column = 0; column < columns; column += P::lanes) {
+      packs_to_rows<typename B::Pack, P::lanes>(rows(row, column / P::lanes), rows.down,
+                                                block.address(at.row + row, at.feature + column),
+                                                columns - column);
+    }
+  }
+}
+
+/// `add_to_matrix` for its first `Columns` columns, with lanes across rows, leaving out the zeros
+/// of `deep`. Does nothing, and returns false, if a sample shows too few.
+template <std::size_t Columns, simd::AnyPack P, View Deep>
+TYPENET_INLINE bool add_sparse(auto matrix, bool add, P& witness, Deep deep, View auto wide) {
+  using T = typename P::Scalar;
+  const auto bits_of = [&](std::size_t top, std::size_t feature) {
+    const std::size_t count = std::min(word, deep.count - top);
+    std::uint64_t bits = 0;
+    for (std::size_t row = 0; row < count; row += P::lanes) {
+      bits |= lane_bits(deep[{top + row, feature}] != 0) << row;
+    }
+    return bits & (UINT64_MAX >> (word - count));
+  };
+  constexpr std::size_t samples = 24;
+  std::size_t others = 0;
+  for (std::size_t i = 0; i < samples && deep.count > 0; ++i) {
+    others += count_of(bits_of(0, i * Deep::features / samples));
+  }
+  if (deep.count == 0 || !sparse_enough(others, samples * std::min(word, deep.count))) {
+    return false;
+  }
+
+  std::uint64_t chosen[Deep::features];
+  alignas(detail::cache_line) T values[word * simd::sums_in_flight * P::lanes];
+  constexpr Size<simd::sums_in_flight * P::lanes> stride;
+  const Grid rows{+values, stride, Size<P::lanes>{}};
+  for (std::size_t top = 0; top < deep.count; top += word) {
+    for (std::size_t feature = 0; feature < Deep::features; ++feature) {
+      chosen[feature] = bits_of(top, feature);
+    }
+    for_each_span<Columns, P::lanes>(matrix, [&](auto out, std::size_t column, auto packs) {
+      transpose_block<P>(rows, wide, {top, column}, std::min(word, deep.count - top),
+                         std::min(packs * P::lanes, Columns - column));
+      store_rows<P, packs()>(out, add || top > 0, &witness,
+                             Strips<T, P::lanes>{deep.address(top, 0), P::lanes * Deep::stride},
+                             rows, chosen);
+    });
+  }
+  return true;
+}
+
 /// With lanes across rows, whether to sum along them and fold, and not to transpose for the tile.
 /// The costs are of vector operations on 64 rows.
 consteval bool folding_is_quicker(Panels panels, std::size_t lanes) {
@@ -83,45 +139,47 @@ TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
   using P = typename Row::Pack;
   constexpr Size<P::lanes> lanes;
   P witness = 0;
-  matrix.for_each_panel([&]<std::size_t Columns, std::size_t Stride>(
-                            Panel<T, Columns, Stride, false> part) {
-    const auto [data, first] = part;
-    const auto panel = part.template grid<P::lanes>(Size<0>{}, 0);
-    if constexpr (!Layout::across_rows) {
-      add_to_panel<P, Columns>(panel, add, witness, deep, 0,
-                               Grid{wide.address(0, first), Wide::stride, lanes}, wide.count);
-      // The padding of `wide` may hold anything, but a matrix's is zero.
-      for (std::size_t d = 0; Columns % P::lanes != 0 && d < Depth; ++d) {
-        T* const last = panel(d, Columns / P::lanes);
-        select(P::first(Columns % P::lanes), P::load(last), 0).store(last);
-      }
-    } else if constexpr (folding_is_quicker({Depth, Width}, Layout::lanes)) {
-      if (!add) {
-        std::fill_n(data, Depth * Stride, 0);
-      }
-      for (std::size_t d = 0; d < Depth; ++d) {
-        add_rows(Row{panel(d, 0)}, product, wide, Column<Deep>{deep, d});
-        for (std::size_t pack = 0; pack * P::lanes < Columns; ++pack) {
-          witness = witness + P::load(panel(d, pack));
+  std::size_t done = 0;
+  if constexpr (constexpr std::size_t sparse = sparse_columns(Depth, Width, P::lanes);
+                sparse > 0 && Expands && Layout::across_rows && Depth <= 4096) {
+    done = add_sparse<sparse>(matrix, add, witness, deep, wide) ? sparse : 0;
+  }
+  matrix.for_each_panel(
+      [&]<std::size_t Columns, std::size_t Stride>(Panel<T, Columns, Stride, false> part) {
+        const auto [data, first] = part;
+        if (first < done) {
+          return;
         }
-      }
-    } else {
-      constexpr std::size_t most = 64;
-      alignas(detail::cache_line) T rows[most * Stride];
-      for (std::size_t row = 0; row < wide.count; row += most) {
-        const std::size_t count = std::min(most, wide.count - row);
-        for (std::size_t r = 0; r < count; r += Layout::strip) {
-          for (std::size_t column = 0; column < Columns; column += P::lanes) {
-            packs_to_rows<typename Wide::Pack, P::lanes>(rows + r * Stride + column, Stride,
-                                                         wide.address(row + r, first + column),
-                                                         Columns - column);
+        const auto panel = part.template grid<P::lanes>(Size<0>{}, 0);
+        if constexpr (!Layout::across_rows) {
+          add_to_panel<P, Columns>(panel, add, witness, deep, 0,
+                                   Grid{wide.address(0, first), Wide::stride, lanes}, wide.count);
+          // The padding of `wide` may hold anything, but a matrix's is zero.
+          for (std::size_t d = 0; Columns % P::lanes != 0 && d < Depth; ++d) {
+            T* const last = panel(d, Columns / P::lanes);
+            select(P::first(Columns % P::lanes), P::load(last), 0).store(last);
+          }
+        } else if constexpr (folding_is_quicker({Depth, Width}, Layout::lanes)) {
+          if (!add) {
+            std::fill_n(data, Depth * Stride, 0);
+          }
+          for (std::size_t d = 0; d < Depth; ++d) {
+            add_rows(Row{panel(d, 0)}, product, wide, Column<Deep>{deep, d});
+            for (std::size_t pack = 0; pack * P::lanes < Columns; ++pack) {
+              witness = witness + P::load(panel(d, pack));
+            }
+          }
+        } else {
+          constexpr std::size_t most = 64;
+          alignas(detail::cache_line) T values[most * Stride];
+          const Grid rows{+values, Size<Stride>{}, lanes};
+          for (std::size_t row = 0; row < wide.count; row += most) {
+            const std::size_t count = std::min(most, wide.count - row);
+            transpose_block<P>(rows, wide, {row, first}, count, Columns);
+            add_to_panel<P, Columns>(panel, add || row > 0, witness, deep, row, rows, count);
           }
         }
-        add_to_panel<P, Columns>(panel, add || row > 0, witness, deep, row,
-                                 Grid<const T, Size<Stride>, Size<P::lanes>>{rows, {}, {}}, count);
-      }
-    }
-  });
+      });
   return simd::all_finite<P>(witness.array().data(), P::lanes);
 }
 

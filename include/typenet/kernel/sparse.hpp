@@ -55,28 +55,34 @@ TYPENET_INLINE void for_each_word(X x, std::size_t row, auto f) {
   });
 }
 
-/// Whether, by a sample, skipping zeros beats the plain tile. For many rows that shares its loads.
+TYPENET_INLINE std::size_t count_of(std::uint64_t bits) {
+  return static_cast<std::size_t>(std::popcount(bits));
+}
+
+/// Whether skipping beats the plain tile, which shares its loads among rows, if `others` of `all`
+/// values are not zero.
+constexpr bool sparse_enough(std::size_t others, std::size_t all) { return 3 * others <= 2 * all; }
+
+/// The same, by a sample of the rows.
 template <View X>
-TYPENET_INLINE bool enough_zeros(X x) {
-  constexpr bool alone = X::Layout::height == 1;
-  constexpr std::size_t samples = alone ? 1 : 3;
+TYPENET_INLINE bool sparse_enough(X x) {
+  constexpr std::size_t samples = X::Layout::height == 1 ? 1 : 3;
   std::size_t others = 0;
   TYPENET_UNROLL_BY(1)
   for (std::size_t i = 0; i < samples; ++i) {
-    for_each_word(x, i * x.count / samples, [&](std::size_t, std::uint64_t bits) {
-      others += static_cast<std::size_t>(std::popcount(bits));
-    });
+    for_each_word(x, i * x.count / samples,
+                  [&](std::size_t, std::uint64_t bits) { others += count_of(bits); });
   }
-  return 12 * others <= (alone ? 9 : 8) * samples * X::features;
+  return sparse_enough(others, samples * X::features);
 }
 
-/// For each row, out(row, j) = the sum over its chosen k of a(row, k) * b(k, j), plus with `add`
-/// what it was. Like `store_tile` it knows no layer's size.
+/// `store_tile` for each row of `out`, over that row's chosen terms.
 template <simd::AnyPack P, std::size_t Width>
-TYPENET_NOINLINE void store_rows(auto out, bool add, auto a, auto b,
+TYPENET_NOINLINE void store_rows(auto out, bool add, auto witness, auto a, auto b,
                                  std::span<const std::uint64_t> chosen) {
   for (std::size_t row = 0; row < chosen.size(); ++row) {
-    sum_tile<P, 1, Width, 1>(out.from(row, 0), add, Chosen{a.from(row, 0), b, chosen[row]});
+    sum_tile<P, 1, Width, 1>(out.from(row, 0), add, witness,
+                             Chosen{a.from(row, 0), b, chosen[row]});
   }
 }
 
@@ -90,6 +96,17 @@ TYPENET_INLINE auto span_of(auto matrix, std::size_t first, std::size_t column) 
         span_of<panel_width, Lanes>(matrix, first, 0),
         span_of<Columns - panel_width, Lanes>(matrix, first + panel_width, 0));
   }
+}
+
+/// Calls f(grid, column, Size<packs>) for each tile's width of a matrix's first `Columns` columns.
+template <std::size_t Columns, std::size_t Lanes>
+TYPENET_INLINE void for_each_span(auto matrix, auto f) {
+  for_each_run<Columns, sparse_span(Lanes)>([&]<std::size_t Span>(std::size_t first, Size<Span>) {
+    for_each_run<detail::divide_up(Span, Lanes), simd::sums_in_flight>(
+        [&](std::size_t pack, auto packs) TYPENET_FLATTEN {
+          f(span_of<Span, Lanes>(matrix, first, pack * Lanes), first + pack * Lanes, packs);
+        });
+  });
 }
 
 /// The first `Columns` columns of y = matrix x + bias, with lanes across features. A word of inputs
@@ -110,27 +127,21 @@ TYPENET_INLINE void multiply_sparse(Y y, M matrix, X x, auto bias) {
       for_each_word(x, top + row,
                     [&](std::size_t i, std::uint64_t bits) { chosen[i][row] = bits; });
     }
-    const auto write = [&]<std::size_t Packs>(auto weights, std::size_t output, Size<Packs>) {
-      TYPENET_UNROLL_BY(1)
-      for (std::size_t i = 0; i < words; ++i) {
-        const Grid inputs{x.read_only().address(top, i * word), X::stride, Size<1>{}};
-        store_rows<P, Packs>(sums, i > 0, inputs, weights.from(i * word, 0), {chosen[i], count});
-      }
-      for (std::size_t row = 0; row < count; ++row) {
-        TYPENET_UNROLL_BY(4)
-        for (std::size_t j = 0; j < Packs; ++j) {
-          const typename Y::Cell at{top + row, output + j * P::lanes};
-          y.put(at, bias[at] + P::load(sums(row, j)));
-        }
-      }
-    };
-    for_each_run<Columns, sparse_span(P::lanes)>(
-        [&]<std::size_t Span>(std::size_t first, Size<Span>) {
-          for_each_run<detail::divide_up(Span, P::lanes), simd::sums_in_flight>(
-              [&](std::size_t pack, auto packs) TYPENET_FLATTEN {
-                write(span_of<Span, P::lanes>(matrix, first, pack * P::lanes),
-                      first + pack * P::lanes, packs);
-              });
+    for_each_span<Columns, P::lanes>(
+        matrix, [&]<std::size_t Packs>(auto weights, std::size_t output, Size<Packs>) {
+          TYPENET_UNROLL_BY(1)
+          for (std::size_t i = 0; i < words; ++i) {
+            const Grid inputs{x.read_only().address(top, i * word), X::stride, Size<1>{}};
+            store_rows<P, Packs>(sums, i > 0, nullptr, inputs, weights.from(i * word, 0),
+                                 {chosen[i], count});
+          }
+          for (std::size_t row = 0; row < count; ++row) {
+            TYPENET_UNROLL_BY(4)
+            for (std::size_t j = 0; j < Packs; ++j) {
+              const typename Y::Cell at{top + row, output + j * P::lanes};
+              y.put(at, bias[at] + P::load(sums(row, j)));
+            }
+          }
         });
   }
 }

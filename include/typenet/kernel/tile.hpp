@@ -176,34 +176,31 @@ consteval std::size_t ways_for(std::size_t sums, std::size_t depth = 1024) {
   return std::max<std::size_t>(std::min(simd::sums_in_flight / sums, depth / 4), 1);
 }
 
-/// out(i, j) = the sum of the terms, plus with `add` what it was. Returns a total of all those,
-/// which is not finite if one of them is not.
+/// out(i, j) = the sum of the terms, plus with `add` what it was. Unless `witness` is `nullptr`,
+/// all results are added to it: so while that is finite, they are.
 template <simd::AnyPack P, std::size_t Height, std::size_t Width,
-          std::size_t Ways = ways_for(Height * Width)>
-TYPENET_INLINE constexpr P sum_tile(auto out, bool add, const auto&... terms) {
+          std::size_t Ways = ways_for(Height * Width), class Witness>
+TYPENET_INLINE constexpr void sum_tile(auto out, bool add, [[maybe_unused]] Witness witness,
+                                       const auto&... terms) {
   using Sums = Tile<P, Height, Width, Ways>;
   Sums tile = add ? Sums{[=](std::size_t i, std::size_t j) { return P::load(out(i, j)); }}
                   : Sums{[](std::size_t, std::size_t) { return P{0}; }};
   (tile.add(terms), ...);
-  P totals[2]{};
-  tile.each([&](std::size_t i, std::size_t j, P sum) {
-    sum.store(out(i, j));
-    const std::size_t n = i * Width + j;
-    totals[n % 2] = n < 2 ? sum : totals[n % 2] + sum;
-  });
-  return totals[0] + totals[1];
+  tile.each([=](std::size_t i, std::size_t j, P sum) { sum.store(out(i, j)); });
+  if constexpr (std::is_pointer_v<Witness>) {
+    P parts[]{*witness, 0};
+    tile.each([&](std::size_t i, std::size_t j, P sum) {
+      parts[(i + j) % 2] = parts[(i + j) % 2] + sum;
+    });
+    *witness = parts[0] + parts[1];
+  }
 }
 
-/// `sum_tile` as a call, which adds its total to `witness` unless that is `nullptr`. It knows no
-/// layer's size, so all layers share a few copies; and it is alone in its function, so nothing
-/// competes for registers.
-template <simd::AnyPack P, std::size_t Height, std::size_t Width, class Witness>
-TYPENET_NOINLINE constexpr void store_tile(auto out, bool add, [[maybe_unused]] Witness witness,
-                                           const auto&... terms) {
-  [[maybe_unused]] const P total = sum_tile<P, Height, Width>(out, add, terms...);
-  if constexpr (std::is_pointer_v<Witness>) {
-    *witness = *witness + total;
-  }
+/// `sum_tile` as a call. It knows no layer's size, so all layers share a few copies; and it is
+/// alone in its function, so nothing competes for registers.
+template <simd::AnyPack P, std::size_t Height, std::size_t Width>
+TYPENET_NOINLINE constexpr void store_tile(auto out, bool add, auto witness, const auto&... terms) {
+  sum_tile<P, Height, Width>(out, add, witness, terms...);
 }
 
 /// How a product's tiles are compiled: in place for its `Depth`, or as calls of `store_tile`.
