@@ -72,10 +72,12 @@ class Inference {
     const std::size_t left = inputs.count % Choice::Many::group;
     const std::size_t together =
         inputs.count == 1 ? 0 : inputs.count - (left <= Choice::few ? left : 0);
-    if (together > 0) {
-      each_chunk(
-          weights, inputs.part(0, together), protocol::Unobserved{},
-          [outputs](std::size_t first, auto y) { transfer(outputs.part(first, y.count), y); });
+    in_chunks<typename Choice::Many>(weights, inputs.part(0, together), outputs);
+    if constexpr (Choice::across_rows && !Choice::light) {
+      if (const std::size_t rest = inputs.count - together; rest > 1) {
+        return in_chunks<typename Choice::Few>(weights, inputs.part(together, rest),
+                                               outputs.part(together, rest));
+      }
     }
     for (std::size_t row = together; row < inputs.count; ++row) {
       one_strided(weights, inputs.part(row, 1), outputs.part(row, 1));
@@ -83,16 +85,16 @@ class Inference {
   }
 
   /// Calls `take(first row, block of outputs)` for each chunk of the rows.
-  template <class Observer>
+  template <class Layout = typename Choice::Many, class Observer>
   TYPENET_NOINLINE static void each_chunk(Numbers<T> weights, const Inputs& inputs,
                                           Observer observer, const auto& take) {
     constexpr std::size_t chunk = Choice::chunk(Choice::across_rows ? 1 : 4 * Choice::lanes);
     alignas(cache_line) T workspace[Run::scratch * chunk];
-    const Pass<typename Choice::Many, Observer> pass{.weights = weights.data,
-                                                     .workspace = workspace,
-                                                     .capacity = chunk,
-                                                     .finite = weights.finite,
-                                                     .observer = observer};
+    const Pass<Layout, Observer> pass{.weights = weights.data,
+                                      .workspace = workspace,
+                                      .capacity = chunk,
+                                      .finite = weights.finite,
+                                      .observer = observer};
     for (std::size_t first = 0; first < inputs.count; first += chunk) {
       const Inputs rows = inputs.part(first, std::min(chunk, inputs.count - first));
       take(first, Run::forward(pass, Run::input(pass, rows)));
@@ -118,6 +120,15 @@ class Inference {
   }
 
  private:
+  template <class Layout>
+  TYPENET_INLINE static void in_chunks(Numbers<T> weights, Inputs inputs, Outputs outputs) {
+    if (inputs.count > 0) {
+      each_chunk<Layout>(
+          weights, inputs, protocol::Unobserved{},
+          [outputs](std::size_t first, auto y) { transfer(outputs.part(first, y.count), y); });
+    }
+  }
+
   /// With every size and stride a constant, the compiler keeps the workspace in registers. Returns
   /// the rows done.
   TYPENET_NOINLINE static std::size_t whole_groups(const T* weights, const T* x, T* y,

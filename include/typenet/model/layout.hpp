@@ -15,6 +15,8 @@
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
+inline constexpr std::size_t first_cache = std::size_t{32} * 1024;
+
 /// The weights of a tensor that inference skips where their inputs are zero.
 constexpr std::size_t skippable(const protocol::Tensor& tensor, std::size_t lanes) {
   return tensor.rank == 2
@@ -55,7 +57,7 @@ struct Costs {
             passes * tensor.size() + (activation + (training ? transposition : 0)) * tensor.rows;
         across_features += passes * products + folding + activation * round_up(tensor.rows, lanes);
         across_features -= rectified && inner && !training ? skippable(tensor, lanes) / 4 : 0;
-        alone += passes * (2 * products + 32 * lanes) + folding;
+        alone += passes * (products * 5 / 4 + 16 * lanes) + folding;
       }
     }
     alone = std::max(alone, across_features);
@@ -73,13 +75,21 @@ struct Layouts {
   using Rows = kernel::AcrossRows<T, lanes>;
   using Features = kernel::AcrossFeatures<T, lanes, 6>;
 
-  static constexpr bool across_rows =
-      lanes > 1 && costs.across_rows <= costs.across_features&& Rows::group* Room <= Budget;
+  /// A near tie goes to the layout that wastes nothing on a short last group.
+  static constexpr bool across_rows = lanes > 1 &&
+                                      (costs.across_rows * 33 / 32 <= costs.across_features) &&
+                                      (Rows::group * Room <= Budget);
   using Many = std::conditional_t<across_rows, Rows, Features>;
 
-  /// Up to this many rows are quicker one by one than in a group.
+  /// Whether the weights stay in the first cache, so that rows gain little by sharing their loads.
+  static constexpr bool light = G::extent * sizeof(T) <= first_cache;
+  /// Up to `few` rows are quicker in this layout than as a group.
+  using Few = std::conditional_t<light, OneRow, Features>;
   static constexpr std::size_t few =
-      across_rows ? std::min(Rows::group * costs.across_rows / costs.alone, Rows::group / 2) : 0;
+      across_rows ? std::min(Rows::group * costs.across_rows /
+                                 (light ? costs.alone : costs.across_features * 9 / 8),
+                             Rows::group * 3 / 4)
+                  : 0;
 
   /// Of `most` threads, those that gain on so many rows: each needs enough
   /// work to pay for waking it, and enough rows to pay for fetching the weights.
@@ -93,7 +103,7 @@ struct Layouts {
   /// The rows to take at a time: at least `least`, and more while they stay in the first cache.
   static constexpr std::size_t chunk(std::size_t least) {
     constexpr std::size_t unit = across_rows ? Rows::group : Features::height;
-    constexpr std::size_t cached = lanes == 1 ? 0 : std::size_t{32} * 1024 / sizeof(T) / Room;
+    constexpr std::size_t cached = lanes == 1 ? 0 : first_cache / sizeof(T) / Room;
     const std::size_t wanted =
         std::max(round_up(least, unit), std::min<std::size_t>(cached, 256) / unit * unit);
     const std::size_t allowed = Budget / Room;

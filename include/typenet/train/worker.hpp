@@ -119,9 +119,9 @@ class Worker {
     if constexpr (M == Mode::training) {
       reserve(rows);
       // A second copy of all the code pays only if it saves most of a group's work.
-      if constexpr (Choice::across_rows && Choice::few >= Choice::Many::group / 4) {
+      if constexpr (Choice::across_rows && Choice::few >= Choice::Many::group * 3 / 8) {
         if (rows <= Choice::few) {
-          return run(typename Choice::OneRow{});
+          return run(typename Choice::Few{});
         }
       }
     }
