@@ -105,6 +105,7 @@ struct Plan {
 template <class... Stages>
 class Chain {
   static constexpr std::size_t length = sizeof...(Stages);
+  static constexpr bool brief = length <= 12;
 
   template <std::size_t I>
   using At = std::tuple_element_t<I, std::tuple<Stages...>>;
@@ -126,7 +127,7 @@ class Chain {
   static constexpr std::size_t scratch = plan<false>.size;
   static constexpr std::size_t tape = plan<true>.size;
   static constexpr bool reads_values = At<0>::Code::reads_values;
-  static constexpr bool tiny = (Stages::tiny && ...);
+  static constexpr bool tiny = brief && (Stages::tiny && ...);
   static constexpr bool rectified = (Stages::rectified || ...);
   static constexpr bool whole_batch = (Stages::Code::whole_batch || ...);
   static constexpr bool differentiable = (Stages::differentiable && ...);
@@ -205,13 +206,14 @@ class Chain {
     }
   }
 
-  /// Only tiny stages gain from being inlined. The others compile much quicker apart.
+  /// Only small stages of a short chain gain from being inlined. The others compile much quicker
+  /// apart.
   template <std::size_t I, class Context>
   TYPENET_INLINE static constexpr void run_stage(auto direction, const Context& context,
                                                  const auto&... views) {
     constexpr bool one_row = Context::Layout::height == 1 && !Context::keeps;
-    call<one_row ? At<I>::inputs * At<I>::outputs <= 4096 : At<I>::tiny>(direction, context,
-                                                                         views...);
+    constexpr bool small = one_row ? At<I>::inputs * At<I>::outputs <= 4096 : At<I>::tiny;
+    call<small && brief>(direction, context, views...);
   }
 
   template <std::size_t I>

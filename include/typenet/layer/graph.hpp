@@ -7,10 +7,8 @@
 #include <type_traits>
 #include <utility>
 
-#include <boost/hana/append.hpp>
-#include <boost/hana/back.hpp>
-#include <boost/hana/drop_back.hpp>
 #include <boost/hana/fold_left.hpp>
+#include <boost/hana/reverse.hpp>
 #include <boost/hana/take_front.hpp>
 
 #include <typenet/layer/activation.hpp>
@@ -45,12 +43,14 @@ struct Node {
           : protocol::Fault{protocol::Fault::Kind::layer_width, L::Takes::features, In::features};
 };
 
+// These two build their lists backwards, by pack expansion. `hana::append` would instantiate a
+// function for each element of each list so far, which is slow in a deep network.
+
 /// Adds a node for the next leaf. The list starts with one that gives the input.
 struct Bind {
-  template <class L>
-  constexpr auto operator()(auto nodes, L /*leaf*/) const {
-    using Previous = std::remove_cvref_t<decltype(hana::back(nodes))>;
-    return hana::append(nodes, Node<L, typename Previous::Gives>{});
+  template <class Previous, class... Earlier, class L>
+  constexpr auto operator()(hana::basic_tuple<Previous, Earlier...> /*nodes*/, L /*leaf*/) const {
+    return hana::basic_tuple<Node<L, typename Previous::Gives>, Previous, Earlier...>{};
   }
 };
 
@@ -60,17 +60,18 @@ struct Fuse {
   constexpr auto operator()(hana::basic_tuple<Stages...> stages, N /*node*/) const {
     using L = typename N::Layer;
     constexpr std::size_t in = N::Takes::features;
-    constexpr std::array<bool, sizeof...(Stages) + 1> activated{true, Stages::activated...};
+    constexpr std::array<bool, sizeof...(Stages) + 1> activated{Stages::activated..., true};
     if constexpr (N::passive) {
       return stages;
     } else if constexpr (!Elementwise<L>) {
-      return hana::append(stages, Stage<typename N::Code, void, in, N::Gives::features>{});
-    } else if constexpr (activated.back()) {
-      return hana::append(stages, Stage<Copy, typename L::Function, in, in>{});
+      return hana::basic_tuple<Stage<typename N::Code, void, in, N::Gives::features>, Stages...>{};
+    } else if constexpr (activated.front()) {
+      return hana::basic_tuple<Stage<Copy, typename L::Function, in, in>, Stages...>{};
     } else {
-      using Last = std::remove_cvref_t<decltype(hana::back(stages))>;
-      return hana::append(hana::drop_back(stages),
-                          Stage<typename Last::Code, typename L::Function, Last::inputs, in>{});
+      return []<class Last, class... Earlier>(hana::basic_tuple<Last, Earlier...>) {
+        return hana::basic_tuple<Stage<typename Last::Code, typename L::Function, Last::inputs, in>,
+                                 Earlier...>{};
+      }(stages);
     }
   }
 };
@@ -81,8 +82,8 @@ auto chain_of(hana::basic_tuple<Stages...>)
                           Chain<Stages...>>;
 
 template <class Net, class In>
-using NodesOf =
-    decltype(hana::fold_left(leaves<Net>(), hana::basic_tuple<Node<Identity, In>>{}, Bind{}));
+using NodesOf = decltype(hana::reverse(
+    hana::fold_left(leaves<Net>(), hana::basic_tuple<Node<Identity, In>>{}, Bind{})));
 
 template <class Net, class In, class Nodes = NodesOf<Net, In>>
 struct Graph;
@@ -117,8 +118,8 @@ struct Graph<Net, In, hana::basic_tuple<Start, N...>> {
 
   /// The chain of the first `Count` nodes.
   template <std::size_t Count>
-  using Front = decltype(chain_of<inputs>(
-      hana::fold_left(hana::take_front_c<Count>(Nodes{}), hana::basic_tuple<>{}, Fuse{})));
+  using Front = decltype(chain_of<inputs>(hana::reverse(
+      hana::fold_left(hana::take_front_c<Count>(Nodes{}), hana::basic_tuple<>{}, Fuse{}))));
   using Whole = Front<sizeof...(N)>;
 
   /// The index of the last node that does anything, its layer, and the chain before it.

@@ -118,8 +118,10 @@ class Worker {
     };
     if constexpr (M == Mode::training) {
       reserve(rows);
-      // A second copy of all the code pays only if it saves most of a group's work.
-      if constexpr (Choice::across_rows && Choice::few >= Choice::Many::group * 3 / 8) {
+      // A second copy of all the code pays only if it saves most of a group's work. In a very deep
+      // network it would add too much compile time.
+      if constexpr (Choice::across_rows && Choice::few >= Choice::Many::group * 3 / 8 &&
+                    G::tensors.size() <= 48) {
         if (rows <= Choice::few) {
           return run(typename Choice::Few{});
         }
