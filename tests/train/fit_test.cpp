@@ -118,6 +118,17 @@ TEST_CASE_METHOD(LineFit, "Early stopping ends with the weights of the best epoc
     CHECK(history.stopped_early);
     CHECK(slope(model) == 14);
   }
+  SECTION("a fit that fails still leaves the best weights") {
+    const auto diverge = [&](Epoch& epoch) {
+      trainer.optimizer().lr = epoch.index < 2 ? 0.25 : 1e30;
+    };
+    CHECK_THROWS_AS(
+        trainer.fit(
+            one, target,
+            {.epochs = 99, .validation = {one, held_out}, .patience = 9, .on_epoch = diverge}),
+        Error);
+    CHECK(slope(model) == 14);
+  }
   SECTION("a gain below min_delta is none") {
     const auto history = trainer.fit(one, target, {.epochs = 99, .patience = 1, .min_delta = 20});
     CHECK(history.loss == Values{256, 64, 16, 4});

@@ -56,7 +56,6 @@ class Fit {
       : trainer_{trainer}, data_{data}, options_{options} {
     expect_at_least("epochs", options.epochs, 0);
     expect_at_least("batch_size", options.batch_size, 1);
-
     expect_at_least("patience", options.patience, 0);
     expect_at_least("min_delta", options.min_delta, 0);
     expect_at_least("max_grad_norm", options.max_grad_norm, 0);
@@ -85,7 +84,7 @@ class Fit {
     const Crewed crewed{trainer_, options_.threads};
 
     History history;
-    Buffer<T> best{options_.patience > 0 ? G::extent : 0};
+    Best best{*this};
     double least = 0;
     double to_beat = 0;
     for (int index = 0, gained = 0; index < options_.epochs && !history.stopped_early; ++index) {
@@ -98,7 +97,7 @@ class Fit {
       if (index == 0 || score < least) {
         least = score;
         history.best_epoch = index;
-        std::copy_n(weights(), best.size(), best.data());
+        best.keep();
       }
       if (index == 0 || score < to_beat) {
         to_beat = score - options_.min_delta;
@@ -114,9 +113,6 @@ class Fit {
         progress_->after(epoch, last || history.stopped_early);
       }
     }
-    if (!history.loss.empty()) {
-      std::copy_n(best.data(), best.size(), weights());
-    }
     return history;
   }
 
@@ -130,6 +126,23 @@ class Fit {
     Rate(const Rate&) = delete;
     Rate& operator=(const Rate&) = delete;
     ~Rate() { current = base; }
+  };
+
+  /// With patience, puts the best epoch's weights back, however the fit ends.
+  struct Best {
+    const Fit& fit;
+    Buffer<T> copy{fit.options_.patience > 0 ? G::extent : 0};
+    bool kept = false;
+
+    explicit Best(const Fit& whose) : fit{whose} {}
+    Best(const Best&) = delete;
+    Best& operator=(const Best&) = delete;
+    ~Best() { std::copy_n(copy.data(), kept ? copy.size() : 0, fit.weights()); }
+
+    void keep() {
+      std::copy_n(fit.weights(), copy.size(), copy.data());
+      kept = true;
+    }
   };
 
   /// Lends the trainer the fit's threads, if they are more than its own.

@@ -11,8 +11,8 @@ namespace typenet::inline TYPENET_TARGET {
 struct History {
   std::vector<double> loss;             ///< The mean over rows, each before its step.
   std::vector<double> validation_loss;  ///< Empty without validation data.
-  int best_epoch =
-      0;  ///< The index of the least validation loss, or without one of the least loss.
+  /// The index of the least validation loss, or without one of the least loss.
+  int best_epoch = 0;
   bool stopped_early = false;
 };
 
