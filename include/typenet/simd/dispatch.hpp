@@ -1,21 +1,21 @@
 // Asking an x86-64 processor what it can run.
 #pragma once
 
-#include <concepts>
-
-#include <typenet/simd/vector.hpp>
+#include <typenet/simd/target.hpp>
 
 #ifdef __SSE2__
 namespace typenet::inline TYPENET_TARGET::simd {
 
-/// The argument for the widest instruction set that this processor has.
+/// The argument for the widest instruction set that this processor has, and the system has enabled.
 template <class T>
 const T& widest_available(const T& sse2, const T& avx2, const T& avx512) {
-  using Avx2 = xsimd::fma3<xsimd::avx2>;
-  const auto pick = [&]<class Set>(Set) {
-    return std::same_as<Set, xsimd::avx512bw> ? &avx512 : std::same_as<Set, Avx2> ? &avx2 : &sse2;
-  };
-  return *xsimd::dispatch<xsimd::arch_list<xsimd::avx512bw, Avx2, xsimd::sse2>>(pick)();
+  __builtin_cpu_init();  // This may run before the constructors that do it.
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
+    return sse2;
+  }
+  const bool widest = __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
+  return widest ? avx512 : avx2;
 }
 
 }  // namespace typenet::inline TYPENET_TARGET::simd
