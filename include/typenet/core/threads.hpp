@@ -24,6 +24,9 @@ namespace detail {
 struct Member {
   std::size_t rank = 0;
   std::size_t size = 1;
+  /// Waits for the others, if there are any. A function of this header would not do: the linker
+  /// might take its copy from a file built without OpenMP.
+  void (*wait)() = nullptr;
 
   struct Slice {
     std::size_t first;
@@ -55,24 +58,23 @@ inline std::size_t checked(Threads threads) {
   return static_cast<std::size_t>(threads.count);
 }
 
+#ifdef _OPENMP
+inline void barrier() {
+#pragma omp barrier
+}
+#endif
+
 /// Calls `work(member)` on up to `threads` threads. It must not throw.
 TYPENET_INLINE void in_parallel([[maybe_unused]] std::size_t threads, auto work) {
 #ifdef _OPENMP
   if (threads > 1) {
 #pragma omp parallel num_threads(static_cast<int>(threads))
     work(Member{static_cast<std::size_t>(omp_get_thread_num()),
-                static_cast<std::size_t>(omp_get_num_threads())});
+                static_cast<std::size_t>(omp_get_num_threads()), barrier});
     return;
   }
 #endif
   work(Member{});
-}
-
-/// Waits for the other members of an `in_parallel` that has several.
-inline void barrier() {
-#ifdef _OPENMP
-#pragma omp barrier
-#endif
 }
 
 }  // namespace detail
