@@ -30,7 +30,7 @@ struct Abs {
 
 struct Square {
   static constexpr std::string_view name = "square";
-  TYPENET_INLINE static constexpr auto value(auto a) { return a * a; }
+  TYPENET_INLINE static constexpr auto value(auto a) { return square(a); }
   static constexpr auto partial(auto /*self*/, auto a) { return 2 * a; }
 };
 

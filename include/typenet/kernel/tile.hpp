@@ -234,6 +234,8 @@ struct Tiling {
 
 /// The packs across a tile that has many rows to choose from.
 inline constexpr std::size_t widest_tile = simd::registers / 8;
+/// The rows of such a tile. Its sums take three quarters of the registers.
+inline constexpr std::size_t tile_rows = simd::registers * 3 / 4 / widest_tile;
 
 /// The height for tiles `width` packs wide that cover `total` rows: as tall as the registers allow,
 /// or a little less where that leaves no remainder.

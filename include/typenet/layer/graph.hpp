@@ -61,6 +61,9 @@ struct Fuse {
     using L = typename N::Layer;
     constexpr std::size_t in = N::Takes::features;
     constexpr std::array<bool, sizeof...(Stages) + 1> activated{Stages::activated..., true};
+    static_assert(
+        !Elementwise<L> || !requires { L::forward(0, 0, 0); },
+        "an activation is its expression: for a forward of your own, derive from protocol::Layer");
     if constexpr (N::passive) {
       return stages;
     } else if constexpr (!Elementwise<L>) {

@@ -73,7 +73,7 @@ struct Layouts {
 
   using OneRow = kernel::AcrossFeatures<T, lanes>;
   using Rows = kernel::AcrossRows<T, lanes>;
-  using Features = kernel::AcrossFeatures<T, lanes, 6>;
+  using Features = kernel::AcrossFeatures<T, lanes, kernel::tile_rows>;
 
   /// A near tie goes to the layout that wastes nothing on a short last group.
   static constexpr bool across_rows = lanes > 1 &&

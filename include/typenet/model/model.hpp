@@ -148,6 +148,12 @@ class BasicModel {
     assign_tensor<Net, Graph, Name>(storage_.data(), values);
   }
 
+  template <Literal Name, std::size_t Rows, std::size_t Columns>
+  constexpr void set(const T (&values)[Rows][Columns]) {
+    static_assert(sizeof(typename Lookup<Net, Name>::Check) > 0);
+    assign_tensor<Net, Graph, Name>(storage_.data(), values);
+  }
+
   /// Moves every tensor the share `tau` of the way to `other`'s.
   template <bool OtherStatic, class OtherHome>
   void lerp(const BasicModel<Net, Stored, OtherStatic, OtherHome>& other, double tau) {

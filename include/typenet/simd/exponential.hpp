@@ -28,7 +28,6 @@ TYPENET_INLINE constexpr P polynomial(P x, std::array<typename P::Scalar, N> coe
 template <AnyPack P, int Shift = 0>
 struct Nearest {
   using F = FormatOf<P>;
-  static constexpr auto whole_offset = (F::fraction + 1) / 2 * 3 + F::bias;
   static constexpr auto whole = (F::fraction + 1) / 2 * 3 + F::bias;
   static constexpr auto offset = static_cast<typename P::Scalar>(whole) + Shift;
 

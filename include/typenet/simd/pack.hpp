@@ -116,6 +116,7 @@ struct Pack {
   TYPENET_INLINE friend constexpr Pack at_most(Pack a, Pack high) {
     return Primitives::at_most(a.value, high.value);
   }
+  TYPENET_INLINE friend constexpr Pack square(Pack a) { return a * a; }
   TYPENET_INLINE friend constexpr Pack sqrt(Pack a) { return Primitives::sqrt(a.value); }
   /// `a`, of which the optimiser may assume nothing.
   TYPENET_INLINE friend constexpr Pack opaque(Pack a) { return Primitives::opaque(a.value); }

@@ -32,13 +32,21 @@ struct Register<T, 1> {
   TYPENET_INLINE static constexpr T fma(T a, T b, T c) { return a * b + c; }
 
   TYPENET_INLINE static constexpr T sqrt(T a) {
-    return std::is_constant_evaluated() ? newton_root(a) : std::sqrt(a);
+    return std::is_constant_evaluated() ? newton_root(a) : true_root(a);
   }
 
  private:
   TYPENET_INLINE static T hide(T a) {
     TYPENET_OPAQUE(a);
     return a;
+  }
+
+  TYPENET_INLINE static T true_root(T a) {
+#if defined(__FAST_MATH__) && defined(__SSE2__)  // The root of a double is never an estimate.
+    return static_cast<T>(std::sqrt(Register<double, 1>::opaque(static_cast<double>(a))));
+#else
+    return std::sqrt(a);
+#endif
   }
 
   static constexpr T newton_root(T a) {

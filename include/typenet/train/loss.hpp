@@ -10,8 +10,6 @@
 
 #include <typenet/core/error.hpp>
 #include <typenet/layer/activation.hpp>
-#include <typenet/layer/scaling.hpp>
-#include <typenet/layer/softmax.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
 

@@ -7,6 +7,8 @@
 
 #include <typenet/kernel/transfer.hpp>
 #include <typenet/layer/linear.hpp>
+#include <typenet/layer/scaling.hpp>
+#include <typenet/layer/softmax.hpp>
 #include <typenet/model/network.hpp>
 #include <typenet/train/batch.hpp>
 #include <typenet/train/cross_entropy.hpp>
