@@ -119,12 +119,6 @@ TYPENET_INLINE constexpr void map(Out out, auto f, auto... in) {
   }
 }
 
-/// Folds `Count` packs in memory into one, with code that all layers share.
-template <std::size_t Lanes, simd::AnyPack P, std::size_t Count>
-TYPENET_NOINLINE auto fold_apart(const P (&packs)[Count], auto combine) {
-  return simd::fold<Lanes>(packs, combine);
-}
-
 /// Combines f(first, rest...) of all rows into out[feature].
 template <View Out, View First>
 TYPENET_INLINE constexpr void combine_rows(Out out, auto combine, typename First::Pack identity,
@@ -133,9 +127,14 @@ TYPENET_INLINE constexpr void combine_rows(Out out, auto combine, typename First
   using Layout = typename First::Layout;
   constexpr std::size_t packs = detail::divide_up(First::features, First::step);
   constexpr std::size_t together =
-      std::min<std::size_t>(packs, Layout::across_rows ? std::min<std::size_t>(4, Out::step) : 4);
-  // Combines `together` packs of each row. Those past the last repeat it.
-  const auto down = [&](std::size_t pack, Pack* results) {
+      std::min<std::size_t>(packs, Layout::across_rows ? Out::step : 4);
+  const auto add = [&](std::size_t feature, auto total) {
+    const typename Out::Cell at{0, feature};
+    out.put(at, combine(out[at], total));
+  };
+
+  TYPENET_UNROLL_BY(1)
+  for (std::size_t pack = 0; pack < packs; pack += together) {
     Pack totals[together];
     TYPENET_UNROLL
     for (Pack& total : totals) {
@@ -146,43 +145,22 @@ TYPENET_INLINE constexpr void combine_rows(Out out, auto combine, typename First
       const auto valid = Pack::first(first.count - row);
       TYPENET_UNROLL
       for (std::size_t i = 0; i < together; ++i) {
+        // Packs past the last repeat it.
         const typename First::Cell at{
             row, (packs % together == 0 ? pack + i : std::min(pack + i, packs - 1)) * First::step};
         const Pack total = combine(totals[i], f(first[at], rest[at]...));
         totals[i] = Layout::across_rows ? select(valid, total, totals[i]) : total;
       }
     }
-    TYPENET_UNROLL
-    for (std::size_t i = 0; i < together; ++i) {
-      results[i] = totals[i];
-    }
-  };
-  const auto add = [&](std::size_t feature, auto total) {
-    const typename Out::Cell at{0, feature};
-    out.put(at, combine(out[at], total));
-  };
-
-  constexpr std::size_t batch =
-      Layout::across_rows ? std::min(Out::step, round_up(packs, together)) : together;
-  TYPENET_UNROLL_BY(1)
-  for (std::size_t pack = 0; pack < packs; pack += batch) {
-    Pack totals[batch];
-    TYPENET_UNROLL_BY(1)
-    for (std::size_t i = 0; i < batch; i += together) {
-      if (pack + i < packs) {
-        down(pack + i, totals + i);
-      } else {
-        std::fill_n(totals + i, together, identity);
-      }
-    }
-    if constexpr (!Layout::across_rows) {
-      for (std::size_t i = 0; i < batch && pack + i < packs; ++i) {
-        add((pack + i) * First::step, totals[i]);
-      }
-    } else if constexpr (batch <= 4) {
+    if constexpr (Layout::across_rows) {
       add(pack, simd::fold<Out::step>(totals, combine));
     } else {
-      add(pack, fold_apart<Out::step>(totals, combine));
+      TYPENET_UNROLL
+      for (std::size_t i = 0; i < together; ++i) {
+        if (pack + i < packs) {
+          add((pack + i) * First::step, totals[i]);
+        }
+      }
     }
   }
 }

@@ -56,6 +56,8 @@ struct Costs {
         across_rows +=
             passes * tensor.size() + (activation + (training ? transposition : 0)) * tensor.rows;
         across_features += passes * products + folding + activation * round_up(tensor.rows, lanes);
+        // A tile one pack wide has too few sums to hide their latency.
+        across_features += tensor.along_rows() && panels.width <= lanes ? products / 3 : 0;
         across_features -= rectified && inner && !training ? skippable(tensor, lanes) / 4 : 0;
         alone += passes * (products * 5 / 4 + 16 * lanes) + folding;
       }
