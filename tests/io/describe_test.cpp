@@ -1,7 +1,13 @@
+#include <algorithm>
+#include <string>
+
+#include <typenet/io/header.hpp>
+#include <typenet/io/onnx.hpp>
 #include <typenet/model/describe.hpp>
 
-#include "catch.hpp"
+#include "io/files.hpp"
 #include "io/networks.hpp"
+#include "io/safetensors_file.hpp"
 
 using namespace typenet;
 using dsl::x;
@@ -14,6 +20,8 @@ struct Mine : protocol::Layer {};
 struct Described : protocol::Layer {
   static std::string description() { return "Described<2>"; }
 };
+
+using Awkward = Named<"\">, \\101\n7?\u00e9", Linear<1, 1, NoBias>>;
 
 }  // namespace
 
@@ -40,4 +48,41 @@ TEST_CASE("an activation is described by its expression") {
 
 TEST_CASE("a user's layer is described alike by every compiler") {
   CHECK(describe<Seq<Mine<3>, Described>>() == "Seq<user::Mine, user::Described<2>>");
+}
+
+TEST_CASE("a name stays text in a description and in a header") {
+  CHECK(describe<Awkward>() == "Named<\"\\042>, \\134101\\0127?\u00e9\", Linear<1, 1, NoBias>>");
+  STATIC_REQUIRE(
+      std::same_as<Awkward, Named<"\042>, \134101\0127\077\303\251", Linear<1, 1, NoBias>>>);
+
+  const Folder folder;
+  save_header(Model<Awkward>{}, folder / "net.hpp", "net");
+  CHECK_THAT(contents(folder / "net.hpp"),
+             contains(R"(<Named<"\042>, \134101\0127\077\303\251", Linear<1, 1, NoBias>>, float)"));
+}
+
+TEST_CASE("a name that needs escapes passes through files") {
+  const Folder folder;
+  const Model<Awkward> model{Seed{1}};
+  save_onnx(model, folder / "onnx");
+  Model<Awkward> copy;
+  load_onnx(copy, folder / "onnx");
+  CHECK(std::ranges::equal(copy.packed(), model.packed()));
+
+  save_safetensors(model, folder / "saved");
+  Model<Linear<1, 1, NoBias>> inner;
+  load_safetensors(inner, folder / "saved", {.prefix = "\">, \\101\n7?\u00e9."});
+  CHECK(std::ranges::equal(inner.packed(), model.packed()));
+
+  CHECK_ERROR(save_safetensors(Model<Named<"\xff", Linear<1, 1>>>{}, folder / "saved"), "UTF-8");
+}
+
+TEST_CASE("a file whose description has no escapes loads") {
+  Model<Named<"a\"b", Linear<1, 1, NoBias>>> model;
+  const std::string file = safetensors_bytes(
+      R"({"__metadata__":{"typenet.network":"Named<\"a\"b\", Linear<1, 1, NoBias>>"},)"
+      R"("a\"b.weight":{"dtype":"F32","shape":[1,1],"data_offsets":[0,4]}})",
+      {"\0\0\0\x40", 4});
+  load_safetensors(model, bytes(file));
+  CHECK(model({1})[0] == 2);
 }

@@ -29,7 +29,7 @@ struct HeaderOptions {
 
 namespace detail::io {
 
-/// Whether `describe` gives source for this layer. A quote in a name would end its literal.
+/// Whether `describe` gives source for this layer.
 template <AnyLayer L>
 constexpr bool spellable();
 
@@ -46,7 +46,7 @@ constexpr bool spellable() {
   if constexpr (requires { L::description(); }) {
     return false;
   } else if constexpr (Labelled<L>) {
-    return L::label.view().find('"') == std::string_view::npos && spellable<typename L::Inner>();
+    return spellable<typename L::Inner>();
   } else {
     return requires { detail::spell(layer); } && parts_spellable(layer);
   }
@@ -57,10 +57,10 @@ std::string type_source(const HeaderOptions& options) {
   if (!options.type.empty()) return options.type;
   if (!spellable<Net>()) {
     refuse(
-        {"the network has a layer of your own, or a quote in a name: give its C++ type as "
-         ".type, and the header that declares it as .include"});
+        {"the network has a layer of your own: give its C++ type as .type, and the header that "
+         "declares it as .include"});
   }
-  return escaped(describe<Net>());
+  return portable(describe<Net>());
 }
 
 /// The header and source of one model. The array has one name on all targets, so that the linker

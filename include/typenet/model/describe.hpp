@@ -126,8 +126,8 @@ std::string describe() {
   if constexpr (requires { L::description(); }) {
     return std::string{"user::"}.append(L::description());
   } else if constexpr (detail::Labelled<L>) {
-    const std::string label = std::string{'"'}.append(L::label.view()).append("\"");
-    return detail::spell_template("Named", std::array{label, describe<typename L::Inner>()});
+    return detail::spell_template(
+        "Named", std::array{detail::spell_text(L::label.view()), describe<typename L::Inner>()});
   } else if constexpr (requires { detail::spell(layer); }) {
     return detail::spell(layer);
   } else {

@@ -4,6 +4,8 @@
 
 #include <array>
 #include <charconv>
+#include <concepts>
+#include <cstddef>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,6 +25,37 @@ inline std::string spell_number(double value) {
     text.erase(exponent + 2, 1);
   }
   return text;
+}
+
+/// `text` with an octal escape for each byte that is `special`.
+std::string escaped(std::string_view text, std::predicate<unsigned char> auto special) {
+  std::string result;
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    const auto digit = [code](int shift) { return static_cast<char>('0' + (code >> shift) % 8); };
+    result += special(code) ? std::string{'\\', digit(6), digit(3), digit(0)} : std::string{letter};
+  }
+  return result;
+}
+
+/// Undoes `escaped`. Any other backslash stays.
+inline std::string unescaped(std::string_view text) {
+  std::string result;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char* const digits = text.data() + i + 1;
+    unsigned char code = 0;
+    const bool escape = text[i] == '\\' && i + 3 < text.size() &&
+                        std::from_chars(digits, digits + 3, code, 8).ptr == digits + 3;
+    result += escape ? static_cast<char>(code) : text[i];
+    i += escape ? 3 : 0;
+  }
+  return result;
+}
+
+/// A string literal. Its only quotes are the outer two.
+inline std::string spell_text(std::string_view text) {
+  const auto special = [](unsigned char code) { return code < ' ' || code == '"' || code == '\\'; };
+  return std::string{'"'}.append(escaped(text, special)).append("\"");
 }
 
 /// "a, b, c"

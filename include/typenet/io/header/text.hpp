@@ -50,15 +50,9 @@ inline std::string include_line(std::string_view path) {
   return join({"#include \"", path, "\"\n"});
 }
 
-/// Writes as octal escapes the characters that only a string literal can hold.
-inline std::string escaped(std::string_view source) {
-  std::string text;
-  for (const char letter : source) {
-    const int code = static_cast<unsigned char>(letter);
-    const bool plain = code >= ' ' && code <= '~' && letter != '\\' && letter != '?';
-    text += plain ? std::string{letter} : join({"\\", code / 64, code / 8 % 8, code % 8});
-  }
-  return text;
+/// A description in plain ASCII with no trigraph, so that no compiler's settings change its names.
+inline std::string portable(std::string_view description) {
+  return escaped(description, [](unsigned char code) { return code > '~' || code == '?'; });
 }
 
 /// A hexadecimal literal, made from the bits: arithmetic may take a subnormal number as zero.

@@ -88,7 +88,7 @@ inline void append_layers(std::string_view text, const std::string& path, int de
 
   if (layer.name == "Input" || layer.name == "Identity" || layer.name == "Dropout") return;
   if (layer.name == "Named" && arguments.size() == 2 && arguments[0].size() >= 2) {
-    const std::string name = arguments[0].substr(1, arguments[0].size() - 2);
+    const std::string name = unescaped(arguments[0].substr(1, arguments[0].size() - 2));
     return append_layers(arguments[1], name.empty() ? path : join({path, name, "."}), depth + 1,
                          layers);
   }

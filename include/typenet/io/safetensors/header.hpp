@@ -143,8 +143,12 @@ inline std::string print_header(const Header& header) {
     json[name] = {
         {"dtype", entry.element->name}, {"shape", entry.shape}, {"data_offsets", entry.offsets}};
   }
-  std::string text = json.dump();
-  return text.append((8 - text.size() % 8) % 8, ' ');
+  try {
+    std::string text = json.dump();
+    return text.append((8 - text.size() % 8) % 8, ' ');
+  } catch (const nlohmann::json::type_error&) {
+    refuse({"not written, since a layer's name is not UTF-8"});
+  }
 }
 
 }  // namespace typenet::inline TYPENET_TARGET::detail::io

@@ -67,12 +67,17 @@ inline Layers select_layers(const Layers& layers, const SafetensorsOptions& opti
   return selected;
 }
 
+/// Format version 1 also allows names without their escapes.
+inline bool same_description(std::string_view stored, std::string_view description) {
+  return stored == description || stored == unescaped(description);
+}
+
 /// Names and nesting may differ, and so may layers that do nothing in inference.
 inline void check_network(const Metadata& metadata, std::string_view description,
                           const SafetensorsOptions& options) {
   constexpr std::size_t longest = 1 << 16;
   const std::string* stored = find_entry(metadata, key::network, {.ignore = options.ignore});
-  if (stored == nullptr || *stored == description) return;
+  if (stored == nullptr || same_description(*stored, description)) return;
   if (stored->size() > longest)
     refuse({"it was saved from another network, of more than ", longest, " letters"});
   const std::string saved = spell(select_layers(parse_layers(*stored), options));
