@@ -64,7 +64,7 @@ struct ValueCount {
 template <class... Facts>
 struct ValueType {
   static_assert(never<Facts...>,
-                "rows are a contiguous range of the model's number type, or of std::array of it");
+                "rows are a contiguous range of the model's number type, or of arrays of it");
 };
 
 template <class... Facts>

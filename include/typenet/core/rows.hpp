@@ -4,7 +4,6 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
-#include <cstdint>
 #include <iterator>
 #include <span>
 #include <type_traits>
@@ -90,11 +89,16 @@ struct RowTraits<R> {
   static constexpr std::size_t values = static_size<R>;
 };
 
+/// A `std::array` or a C array: a range of them holds its values end to end.
+template <class R>
+concept FixedRow =
+    std::is_bounded_array_v<R> || (Contiguous<R> && requires { std::tuple_size<R>::value; });
+
 template <Contiguous R>
-  requires Contiguous<Element<R>> && requires { std::tuple_size<Element<R>>::value; }
+  requires FixedRow<Element<R>>
 struct RowTraits<R> {
   using Value = Element<Element<R>>;
-  static constexpr std::size_t width = std::tuple_size_v<Element<R>>;
+  static constexpr std::size_t width = static_size<Element<R>>;
   static constexpr std::size_t values =
       static_size<R> == std::dynamic_extent ? std::dynamic_extent : static_size<R> * width;
 };
@@ -144,7 +148,7 @@ TYPENET_INLINE constexpr RowView<T, N> as_rows(R& range, const char* what) {
     }
     return {std::data(range), std::size(range) / N};
   } else if (std::size(range) > 0) {
-    return {std::data(range)->data(), std::size(range)};
+    return {std::data(*std::data(range)), std::size(range)};
   }
   return {};
 }

@@ -76,6 +76,30 @@ constexpr auto view_tensor(const T* values) {
   }
 }
 
+/// The number of values in a flat range, a range of rows, or a `RowView`.
+template <class Source>
+constexpr std::size_t value_count(const Source& source) {
+  constexpr std::size_t width = RowTraits<const Source>::width;
+  if constexpr (width == 0 || Contiguous<const Source>) {
+    return std::size(source) * std::max<std::size_t>(width, 1);
+  } else {
+    return source.count * width;
+  }
+}
+
+/// Value `i` of them, in row-major order.
+template <class Source>
+constexpr auto value_at(const Source& source, std::size_t i) {
+  constexpr std::size_t width = RowTraits<const Source>::width;
+  if constexpr (width == 0) {
+    return source[i];
+  } else if constexpr (Contiguous<const Source>) {
+    return source[i / width][i % width];
+  } else {
+    return source(i / width, i % width);
+  }
+}
+
 template <class Net, class G, Literal Name, class T, class Source>
 constexpr void assign_tensor(T* values, const Source& source) {
   if constexpr (Lookup<Net, Name>::found) {
@@ -90,13 +114,10 @@ constexpr void assign_tensor(T* values, const Source& source) {
     } else if constexpr (shown != std::dynamic_extent && shown != size) {
       static_assert(sizeof(compile_error::ValueCount<compile_error::Expected<size>,
                                                      compile_error::Given<shown>>) > 0);
-    } else if (const std::size_t given = std::size(source) * std::max<std::size_t>(width, 1);
-               given != size) {
+    } else if (const std::size_t given = value_count(source); given != size) {
       fail("\"%s\" has %zu values but %zu were given", tensor.name.c_str(), size, given);
-    } else if constexpr (width == 0) {
-      tensor.write(values, [&](std::size_t i) { return source[i]; });
     } else {
-      tensor.write(values, [&](std::size_t i) { return source[i / width][i % width]; });
+      tensor.write(values, [&](std::size_t i) { return value_at(source, i); });
     }
   }
 }
