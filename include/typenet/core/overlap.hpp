@@ -4,14 +4,17 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 
 #include <typenet/core/rows.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// A view as `runs` runs of `length` bytes, `period` bytes apart, that cover all its values.
+/// A view as `runs` runs that begin `period` bytes apart. Each is `length` bytes long, and has a
+/// value every `step` bytes.
 struct Runs {
   std::uintptr_t begin;
+  std::size_t step;
   std::size_t length;
   std::size_t period;
   std::size_t runs;
@@ -23,6 +26,7 @@ struct Runs {
     const auto down = static_cast<std::size_t>(std::abs(view.row_stride)) * sizeof(T);
     const auto across = static_cast<std::size_t>(std::abs(view.column_stride)) * sizeof(T);
     const bool by_row = N == 1 || (view.count > 1 && down >= across);
+    step = std::max(by_row ? across : down, sizeof(T));
     length = (by_row ? (N - 1) * across : (view.count - 1) * down) + sizeof(T);
     period = by_row ? down : across;
     runs = by_row ? view.count : N;
@@ -31,37 +35,52 @@ struct Runs {
   [[nodiscard]] TYPENET_INLINE std::uintptr_t end() const {
     return begin + (runs - 1) * period + length;
   }
+
+  /// Whether a value begins there. The runs must be apart from each other.
+  [[nodiscard]] bool holds(std::uintptr_t address) const {
+    if (address < begin || address >= end()) {
+      return false;
+    }
+    const std::size_t within = runs > 1 ? (address - begin) % period : address - begin;
+    return within < length && within % step == 0;
+  }
 };
 
-/// Views may interleave, as columns of one table do, so long as no run of one meets the other's.
-TYPENET_COLD inline bool runs_meet(Runs a, Runs b) {
-  while (a.runs > 0 && b.runs > 0) {
-    if (a.begin < b.begin + b.length && b.begin < a.begin + a.length) {
-      return true;
+/// Views may interleave, as columns of one table do. The runs of `b` must be apart from each other.
+TYPENET_COLD inline bool share_a_value(Runs a, Runs b) {
+  // With one period, each run of `a` meets `b` as its neighbours do, so one that `b` spans wholly
+  // speaks for all others that it spans.
+  bool spoken_for = false;
+  for (; a.runs > 0; --a.runs, a.begin += a.period) {
+    const bool typical =
+        a.period == b.period && a.begin >= b.begin && a.begin + a.length <= b.end();
+    for (std::size_t at = 0; at < a.length && !(typical && spoken_for); at += a.step) {
+      if (b.holds(a.begin + at)) {
+        return true;
+      }
     }
-    Runs& earlier = a.begin < b.begin ? a : b;
-    earlier.begin += earlier.period;
-    --earlier.runs;
+    spoken_for = spoken_for || typical;
   }
   return false;
 }
 
 /// Checks that `written` has room for one row per row of `read`, and is apart from it.
-template <class T, std::size_t N, class U, std::size_t M>
-TYPENET_INLINE void expect_apart(RowView<T, N> read, RowView<U, M> written, const char* what) {
+template <class T, std::size_t N, std::size_t M>
+TYPENET_INLINE void expect_apart(RowView<const T, N> read, RowView<T, M> written,
+                                 const char* what) {
   expect_rows(read.count, written.count, what);
   if (read.count == 0) {
     return;
   }
   const Runs a{read};
   const Runs b{written};
-  if (a.begin < b.end() && b.begin < a.end() && runs_meet(a, b)) {
-    fail("the %s overlap the rows that they are computed from", what);
-  }
   if ((b.runs > 1 && b.period < b.length) || (written.row_stride == 0 && written.count > 1) ||
       (written.column_stride == 0 && M > 1)) {
     fail("the %s overlap each other: their strides are %td and %td", what, written.row_stride,
          written.column_stride);
+  }
+  if (a.begin < b.end() && b.begin < a.end() && share_a_value(a, b)) {
+    fail("the %s overlap the rows that they are computed from", what);
   }
 }
 
