@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <limits>
@@ -13,6 +14,18 @@
 #include <typenet/model/inference.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail {
+
+/// A view of (x - middle) / unit, to read.
+template <kernel::View X, kernel::View V>
+struct Normalised : kernel::ExtentOf<X> {
+  X x;
+  V middle;
+  V unit;
+
+  TYPENET_INLINE typename X::Pack operator[](typename X::Cell at) const {
+    return opaque(x[at] - middle[at]) / unit[at];
+  }
+};
 
 /// The spread of each feature, gathered block by block.
 class Survey {
@@ -31,10 +44,6 @@ class Survey {
     // The moments are of values mapped to [-1, 1], whose squares neither overflow nor vanish.
     kernel::LocalVector<X> middle;
     kernel::LocalVector<X> unit;
-    kernel::LocalVector<X> mean;
-    kernel::LocalVector<X> variance;
-    const kernel::BatchRows<typename X::Scalar> rows{x.count, nullptr};
-    const auto mapped = [](auto a, auto centre, auto by) { return opaque(a - centre) / by; };
     map(
         unit.view(),
         [](auto low, auto high) {
@@ -42,16 +51,8 @@ class Survey {
         },
         least.view(), most.view());
     map(middle.view(), kernel::sum, least.view(), unit.view());
-    add_rows(mean.view(), mapped, x, middle.view(), unit.view());
-    rows.average(mean.view());
-    add_rows(
-        variance.view(),
-        [=](auto a, auto centre, auto by, auto m) {
-          const auto d = mapped(a, centre, by) - m;
-          return d * d;
-        },
-        x, middle.view(), unit.view(), mean.view());
-    rows.average(variance.view());
+    using Mapped = Normalised<X, decltype(unit.view())>;
+    kernel::Moments<Mapped> moments{Mapped{x.extent(), x, middle.view(), unit.view()}};
 
     // Chan, Golub and LeVeque's rule for joining two samples.
     features_.resize(X::features);
@@ -60,10 +61,11 @@ class Survey {
     for (std::size_t i = 0; i < X::features; ++i) {
       const auto of = [i](auto& vector) { return static_cast<double>(vector.view().data[i]); };
       Feature& all = features_[i];
-      const double gap = of(middle) - all.mean + of(mean) * of(unit);
+      const double gap =
+          of(middle) - all.mean + (of(moments.centre) + of(moments.offset)) * of(unit);
       all = {all.mean + share * gap,
              (1 - share) * (all.variance + share * gap * gap) +
-                 share * of(variance) * of(unit) * of(unit),
+                 share * of(moments.variance) * of(unit) * of(unit),
              std::min(all.least, of(least)), std::max(all.most, of(most))};
     }
   }
@@ -194,6 +196,10 @@ void calibrate(T* values, RowView<const T, G::inputs> inputs, RowView<const T, G
                Refit refit) {
   expect_some(inputs.count);
   if constexpr (values_with(protocol::Role::scaling, G::tensors) > 0) {
+    const auto is_unset = [&](const protocol::Tensor& tensor) { return tensor.is_unset(values); };
+    if (refit == Refit::unset && std::ranges::none_of(G::tensors, is_unset)) {
+      return;
+    }
     Buffer<T> draft{G::extent};
     std::copy_n(values, G::extent, draft.data());
     calibrate_inputs<G>(draft.data(), inputs, refit);
