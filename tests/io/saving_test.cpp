@@ -1,9 +1,12 @@
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
+#include <functional>
 #include <iterator>
 #include <limits>
 #include <vector>
@@ -43,7 +46,13 @@ int save_with_little_room(const fs::path& path, void (*at_the_limit)(int)) {
   return status;
 }
 
+std::function<int(int)> at_fsync;
+
 }  // namespace
+
+// Stands in for the C library's.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" int fsync(int file) { return at_fsync ? at_fsync(file) : 0; }
 
 TEST_CASE("stopping and resuming gives the same bits as not stopping") {
   const Folder folder;
@@ -110,6 +119,28 @@ TEST_CASE("a save that fails or is killed leaves the old file whole") {
   model.packed()[Model<networks::Mlp>::tensors[3].offset] = std::numeric_limits<float>::infinity();
   CHECK_ERROR(save_safetensors(model, path), "not finite: \"1.bias\"");
   CHECK(contents(path) == "old");
+}
+
+TEST_CASE("a save replaces the old file only once the disk has all of the new one") {
+  const Folder folder;
+  const fs::path path = folder.write("model", "old");
+  const Model<networks::Mlp> model;
+
+  at_fsync = [](int) {
+    errno = EIO;
+    return -1;
+  };
+  CHECK_ERROR(save_safetensors(model, path), "cannot be written: Input/output error");
+  CHECK(std::distance(fs::directory_iterator{folder.path}, {}) == 1);
+
+  struct stat synced{};
+  at_fsync = [&](int file) {
+    CHECK(contents(path) == "old");
+    return fstat(file, &synced);
+  };
+  save_safetensors(model, path);
+  at_fsync = nullptr;
+  CHECK(synced.st_size == std::ssize(contents(path)));
 }
 
 TEST_CASE("a save names the path that it cannot write") {

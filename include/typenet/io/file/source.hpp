@@ -1,8 +1,6 @@
 // Reading parts of a file, on disk or in memory.
 #pragma once
 
-#include <algorithm>
-#include <cerrno>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -14,6 +12,7 @@
 #include <system_error>
 
 #include <typenet/io/file/message.hpp>
+#include <typenet/io/file/system.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
 
@@ -29,8 +28,6 @@ struct Source {
 };
 
 namespace detail::io {
-
-inline std::string last_system_error() { return std::generic_category().message(errno); }
 
 class File {
  public:
