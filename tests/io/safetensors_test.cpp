@@ -144,6 +144,29 @@ TEST_CASE("a matrix of several bands loads in either order and either layout") {
   CHECK((values(model.get<"0.weight">(), model.get<"1.weight">()) == expected));
 }
 
+TEMPLATE_TEST_CASE("wide matrices are saved row by row, and load whole or not at all", "", float,
+                   double) {
+  using Wide = Model<Seq<Linear<83, 150, NoBias>, Linear<150, 17, NoBias>>, TestType>;
+  STATIC_REQUIRE(Wide::tensors[0].along_rows() != Wide::tensors[1].along_rows());
+  const Folder folder;
+  const auto first = wave<TestType>(std::size_t{150} * 83);
+  const auto second = wave<TestType>(std::size_t{17} * 150, 1);
+  Wide model;
+  model.template set<"0.weight">(first);
+  model.template set<"1.weight">(second);
+  save_safetensors(model, folder / "wide");
+  CHECK((read_tensor<TestType>(folder / "wide", "0.weight") == first));
+  CHECK((read_tensor<TestType>(folder / "wide", "1.weight") == second));
+
+  Wide copy;
+  std::string spoiled = contents(folder / "wide");
+  spoiled.replace(spoiled.size() - 2, 2, "\xff\xff");  // The last value becomes NaN.
+  CHECK_ERROR(load_safetensors(copy, bytes(spoiled)), "not finite: \"1.weight\"");
+  CHECK(std::ranges::equal(copy.packed(), Wide{}.packed()));
+  load_safetensors(copy, folder / "wide");
+  CHECK(std::ranges::equal(copy.packed(), model.packed()));
+}
+
 TEST_CASE("a saved file does not load into another network") {
   const Folder folder;
   using Other = Seq<Standardize<4>, Linear<4, 6>, Tanh, Linear<6, 3>>;

@@ -145,7 +145,8 @@ void save_header(const M& model, const std::filesystem::path& path, std::string_
   concerning(path.string(), [&] {
     expect_identifier(name);
     const std::span<const Scalar> packed = model.packed();
-    unpack(places_of(model.tensors, packed.data()));  // refuses weights that are not finite
+    // Only to refuse weights that are not finite.
+    read_out(places_of(model.tensors, packed.data()), [](const auto&...) {});
     const ModelSource source{
         name,
         join({type_source<typename M::Net>(options), ", ", scalar_name<typename M::Number>}),

@@ -2,10 +2,10 @@
 // docs/files.md.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <filesystem>
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include <typenet/io/file/save.hpp>
+#include <typenet/io/network/draft.hpp>
 #include <typenet/io/safetensors/checkpoint.hpp>
 #include <typenet/io/safetensors/match.hpp>
 #include <typenet/io/safetensors/writer.hpp>
@@ -43,6 +43,29 @@ bool fill(SafetensorsReader& reader, const std::vector<Place<T>>& places,
   return matcher.coarse();
 }
 
+/// Gives the model the draft's numbers if they pass the probe, and else leaves it as it was.
+template <AnyModel M, class T>
+void adopt(M& model, std::span<T> draft, const Probe& probe, double tolerance) {
+  const std::span<T> packed = model.packed();
+  if (probe.input.empty()) {
+    std::ranges::copy(draft, packed.begin());
+    return;
+  }
+  const std::vector<T> inputs(probe.input.begin(), probe.input.end());
+  std::ranges::swap_ranges(draft, packed);
+  try {
+    Numbers results;
+    for (std::size_t first = 0; first < inputs.size(); first += M::inputs) {
+      for (const T value : model(std::span{inputs}.subspan(first, M::inputs)))
+        results.push_back(value);
+    }
+    probe.check(results, tolerance);
+  } catch (...) {
+    std::ranges::copy(draft, packed.begin());
+    throw;
+  }
+}
+
 }  // namespace detail::io
 
 /// Takes each tensor by name. On any fault it throws `Error`, and the model is as it was.
@@ -54,19 +77,11 @@ void load_safetensors(M& model, const Source& source, const SafetensorsOptions& 
     SafetensorsReader reader{source};
     const Metadata& metadata = reader.header().metadata;
     check_version(metadata);
-    const auto staged = std::make_unique<M>(model);
-    const bool coarse = fill(reader, places_of(M::tensors, staged->packed().data()), options);
+    const Draft<T> draft{model.packed().size()};
+    const bool coarse = fill(reader, places_of(M::tensors, draft.values().data()), options);
     check_network(metadata, describe<typename M::Net>(), options);
-
-    const Probe probe{metadata, options, M::inputs, M::outputs};
-    const std::vector<T> inputs(probe.input.begin(), probe.input.end());
-    Numbers results;
-    for (std::size_t first = 0; first < inputs.size(); first += M::inputs) {
-      for (const T value : (*staged)(std::span{inputs}.subspan(first, M::inputs)))
-        results.push_back(value);
-    }
-    probe.check(results, coarse || std::same_as<typename M::Number, BFloat16> ? 3e-2 : 1e-4);
-    model = *staged;
+    adopt(model, draft.values(), Probe{metadata, options, M::inputs, M::outputs},
+          coarse || std::same_as<typename M::Number, BFloat16> ? 3e-2 : 1e-4);
   });
 }
 
@@ -83,8 +98,8 @@ template <AnyModel M>
 void save_safetensors(const M& model, const std::filesystem::path& path) {
   using namespace detail::io;
   concerning(path.string(), [&] {
-    const Tensors tensors = unpack(places_of(M::tensors, model.packed().data()));
-    save_file(path, write_safetensors(tensors, metadata_for(describe<typename M::Net>(), tensors)));
+    write_safetensors(path, places_of(M::tensors, model.packed().data()),
+                      metadata_for(describe<typename M::Net>()));
   });
 }
 
@@ -94,10 +109,7 @@ void save_checkpoint(const Trainer<M, L, Optimizer>& trainer, const std::filesys
   using namespace detail::io;
   concerning(path.string(), [&] {
     const auto& state = trainer.state();
-    const Tensors tensors =
-        unpack(checkpoint_places(M::tensors, std::as_const(trainer.model()).packed(),
-                                 state.moments.data(), Optimizer::moments));
-    Metadata metadata = metadata_for(describe<typename M::Net>(), tensors);
+    Metadata metadata = metadata_for(describe<typename M::Net>());
     metadata[key::optimizer] = detail::class_name<Optimizer>();
     Optimizer optimizer = trainer.optimizer();
     optimizer.check();
@@ -105,7 +117,10 @@ void save_checkpoint(const Trainer<M, L, Optimizer>& trainer, const std::filesys
                      [&](const char* name, auto value) { write_setting(metadata, name, value); });
     write_setting(metadata, "steps", state.steps);
     write_setting(metadata, "seed", state.seed.value);
-    save_file(path, write_safetensors(tensors, std::move(metadata)));
+    const std::span<const typename M::Scalar> weights = trainer.model().packed();
+    write_safetensors(
+        path, checkpoint_places(M::tensors, weights, state.moments.data(), Optimizer::moments),
+        std::move(metadata));
   });
 }
 
@@ -126,14 +141,15 @@ void load_checkpoint(Trainer<M, L, Optimizer>& trainer, const Source& source) {
     auto state = trainer.state();
     read_setting(metadata, "steps", state.steps);
     read_setting(metadata, "seed", state.seed.value);
-    const auto staged = std::make_unique<M>(trainer.model());
+    const auto weights = trainer.model().packed();
+    const Draft<typename M::Scalar> draft{weights.size()};
     fill(reader,
-         checkpoint_places(M::tensors, staged->packed(), state.moments.data(), Optimizer::moments),
+         checkpoint_places(M::tensors, draft.values(), state.moments.data(), Optimizer::moments),
          {});
 
     trainer.restore(std::move(state));
     trainer.optimizer() = optimizer;
-    trainer.model() = *staged;
+    std::ranges::copy(draft.values(), weights.begin());
   });
 }
 

@@ -1,6 +1,7 @@
 // Reading parts of a file, on disk or in memory.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -44,21 +45,33 @@ class File {
 
   /// The bytes asked for, valid until the next call.
   std::string_view read(std::uint64_t offset, std::uint64_t count) {
+    expect_present(offset, count);
+    const auto length = static_cast<std::size_t>(count);
+    if (!stream_.is_open()) return {reinterpret_cast<const char*>(bytes_.data()) + offset, length};
+    if (buffer_.size() < length) buffer_.resize(length);
+    copy(offset, std::as_writable_bytes(std::span{buffer_.data(), length}));
+    return {buffer_.data(), length};
+  }
+
+  /// Fills `out` with the bytes from `offset` on.
+  void copy(std::uint64_t offset, std::span<std::byte> out) {
+    expect_present(offset, out.size());
+    if (!stream_.is_open()) {
+      std::copy_n(bytes_.data() + offset, out.size(), out.data());
+    } else if (!stream_.seekg(static_cast<std::streamoff>(offset))
+                    .read(reinterpret_cast<char*>(out.data()), std::ssize(out))) {
+      refuse({"reading failed after byte ", offset});
+    }
+  }
+
+ private:
+  void expect_present(std::uint64_t offset, std::uint64_t count) const {
     if (offset > size_ || count > size_ - offset) {
       refuse({"the file is cut short: it has ", size_, " bytes, and ", count,
               " are needed from byte ", offset});
     }
-    const auto length = static_cast<std::size_t>(count);
-    if (!stream_.is_open()) return {reinterpret_cast<const char*>(bytes_.data()) + offset, length};
-    if (buffer_.size() < length) buffer_.resize(length);
-    stream_.seekg(static_cast<std::streamoff>(offset));
-    if (!stream_.read(buffer_.data(), static_cast<std::streamsize>(count))) {
-      refuse({"reading failed after byte ", offset});
-    }
-    return {buffer_.data(), length};
   }
 
- private:
   std::span<const std::byte> bytes_;
   std::uint64_t size_;
   std::ifstream stream_;

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include <typenet/io/network/panels.hpp>
 #include <typenet/io/network/tensors.hpp>
 #include <typenet/layer/tensor.hpp>
 
@@ -41,54 +42,63 @@ std::vector<Place<T>> places_of(Table table, T* packed) {
   return places;
 }
 
+/// How a file holds it.
+template <std::floating_point T>
+const Element& element_for(const Place<const T>& place) {
+  return place.tensor->role == protocol::Role::counter ? int64 : element_of<T>;
+}
+
+/// Calls `put(place, values)` for each tensor in row-major order: for a matrix a band at a time,
+/// and for a counter with an integer. Then refuses if any was not finite.
+template <std::floating_point T>
+void read_out(const std::vector<Place<const T>>& places, auto put) {
+  std::vector<std::string> faulty;
+  std::vector<T> band;
+  for (const Place<const T>& place : places) {
+    const protocol::Tensor& tensor = *place.tensor;
+    if (tensor.role == protocol::Role::counter) {
+      const auto count = static_cast<std::int64_t>(tensor.read(place.packed, 0));
+      put(place, std::span{&count, 1});
+      continue;
+    }
+    for (std::size_t row = 0; row < tensor.rows; row += band_rows) {
+      band.resize(std::min(band_rows, tensor.rows - row) * tensor.columns);
+      if (tensor.rank == 2) {
+        unpack_rows(tensor, row, place.packed, std::span{band});
+      } else {
+        std::copy_n(place.packed + tensor.offset, band.size(), band.begin());
+      }
+      if (!all_finite(band)) {
+        faulty.push_back(quote(place.name));
+        break;
+      }
+      put(place, std::span<const T>{band});
+    }
+  }
+  if (!faulty.empty())
+    refuse({"not written, since these tensors are not finite: ", spell_list(faulty)});
+}
+
 /// Copies the tensors out, and refuses if any is not finite.
 template <std::floating_point T>
 Tensors unpack(const std::vector<Place<const T>>& places) {
   Tensors tensors;
-  std::vector<std::string> faulty;
-  for (const auto& [name, tensor, packed] : places) {
-    const Element& element = tensor->role == protocol::Role::counter ? int64 : element_of<T>;
-    Array& array = tensors[name] = {shape_of(*tensor), Numbers(tensor->size()), &element,
-                                    tensor->is_unset(packed)};
-    for (std::size_t i = 0; i < array.values.size(); ++i) array.values[i] = tensor->read(packed, i);
-    if (!all_finite(array.values)) faulty.push_back(quote(name));
+  for (const Place<const T>& place : places) {
+    Array& array = tensors[place.name] = {
+        shape_of(*place.tensor), {}, &element_for(place), place.tensor->is_unset(place.packed)};
+    array.values.reserve(place.tensor->size());
   }
-  if (!faulty.empty())
-    refuse({"not written, since these tensors are not finite: ", spell_list(faulty)});
+  read_out(places, [&](const Place<const T>& place, auto values) {
+    Numbers& all = tensors[place.name].values;
+    all.insert(all.end(), values.begin(), values.end());
+  });
   return tensors;
-}
-
-/// Goes a cache line of the packed matrix at a time, which `Tensor::write` does not.
-template <std::floating_point T, std::floating_point Value>
-void pack_rows(const protocol::Tensor& tensor, const Part<Value>& part, T* packed) {
-  const kernel::Panels panels = tensor.panels();
-  const std::size_t length = part.transposed ? tensor.rows : tensor.columns;
-  const std::size_t count = part.values.size() / length;
-  const auto copy = [&](std::size_t d, std::size_t w, std::size_t size, std::size_t from,
-                        std::size_t stride) {
-    T* const to = packed + tensor.offset + panels.position(tensor.halved ? d / 2 : d, w);
-    const Value* const values = part.values.data() + from;
-    for (std::size_t i = 0; i < std::min(size, line); ++i)
-      tensor.store(to[i], d, values[i * stride]);
-  };
-  if (tensor.along_rows() == part.transposed) {
-    for (std::size_t w = 0; w < length; w += line) {
-      for (std::size_t row = 0; row < count; ++row)
-        copy(part.first_row + row, w, length - w, row * length + w, 1);
-    }
-  } else {
-    for (std::size_t d = 0; d < length; d += line) {
-      for (std::size_t row = 0; row < count; row += line) {
-        for (std::size_t k = d; k < std::min(d + line, length); ++k)
-          copy(k, part.first_row + row, count - row, row * length + k, length);
-      }
-    }
-  }
 }
 
 template <std::floating_point T, std::floating_point Value>
 void pack(const protocol::Tensor& tensor, const Part<Value>& part, T* packed) {
-  if (tensor.rank == 2) return pack_rows(tensor, part, packed);
+  if (tensor.rank == 2)
+    return pack_rows(tensor, part.transposed, part.first_row, std::span{part.values}, packed);
   tensor.write(packed, [&](std::size_t i) { return part.values[part.values.size() == 1 ? 0 : i]; });
   if (part.unset && tensor.role == protocol::Role::scaling) packed[tensor.offset + tensor.mark] = 0;
 }

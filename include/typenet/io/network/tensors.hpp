@@ -52,7 +52,7 @@ template <class T>
 struct Part {
   const std::vector<T>& values;
   bool unset = false;
-  std::size_t first_row = 0;  // a multiple of 64
+  std::size_t first_row = 0;  // a multiple of `band_rows`
   bool transposed = false;    // its rows are the tensor's columns
 };
 

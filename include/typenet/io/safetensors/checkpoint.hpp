@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -80,15 +81,15 @@ inline void check_checkpoint(const Metadata& metadata, std::string_view optimize
 }
 
 /// The model's tensors, then the trained ones again in each of `count` arrays of moments.
-template <class T, std::size_t Extent>
-std::vector<Place<T>> checkpoint_places(Table table, std::span<T, Extent> weights, T* moments,
+template <class T>
+std::vector<Place<T>> checkpoint_places(Table table, std::span<T> weights, T* moments,
                                         std::size_t count) {
   std::vector<Place<T>> places = places_of(table, weights.data());
   for (std::size_t moment = 0; moment < count; ++moment) {
     for (const protocol::Tensor& tensor : table) {
       if (tensor.role != protocol::Role::trained) continue;
       places.push_back({join({key::optimizer, ".moment", moment + 1, ".", tensor.name.view()}),
-                        &tensor, moments + moment * Extent});
+                        &tensor, moments + moment * weights.size()});
     }
   }
   return places;

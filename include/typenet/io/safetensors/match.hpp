@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include <typenet/io/network/panels.hpp>
 #include <typenet/io/safetensors/metadata.hpp>
 #include <typenet/io/safetensors/reader.hpp>
 
@@ -45,8 +46,7 @@ class TensorMatcher {
     }
   }
 
-  /// Gives `put` the tensor for a slot, until a fault is met. A matrix comes in bands of rows,
-  /// which stay in the cache between reading, checking and packing.
+  /// Gives `put` the tensor for a slot, until a fault is met. A matrix comes in bands of rows.
   template <std::floating_point T, std::invocable<Part<T>> Put>
   void take(const Slot& slot, const Put& put) {
     const Stored* stored = claim(slot);
@@ -59,7 +59,7 @@ class TensorMatcher {
     const auto length = slot.shape.size() == 2 ? static_cast<std::size_t>(entry.shape[1]) : size;
     std::vector<T> values;
     for (std::size_t first = 0; first < size; first += values.size()) {
-      values.resize(std::min(64 * length, size - first));
+      values.resize(std::min(band_rows * length, size - first));
       reader_.read(entry, first, std::span{values});
       if (!all_finite(values)) {
         return fault({"not finite: ", quote(name), " ", entry.shape,

@@ -27,12 +27,8 @@ inline constexpr const char* optimizer = "typenet.optimizer";  // also the prefi
 
 inline constexpr const char* format_version = "1";
 
-inline Metadata metadata_for(const std::string& description, const Tensors& tensors) {
-  Metadata metadata{{"format", "pt"}, {key::version, format_version}, {key::network, description}};
-  for (const auto& [name, array] : tensors) {
-    if (array.unset) metadata[key::unset + name] = "true";
-  }
-  return metadata;
+inline Metadata metadata_for(const std::string& description) {
+  return {{"format", "pt"}, {key::version, format_version}, {key::network, description}};
 }
 
 inline void check_version(const Metadata& metadata) {

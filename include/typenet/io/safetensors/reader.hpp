@@ -43,6 +43,8 @@ class SafetensorsReader {
     const std::size_t width = entry.element->bits / 8;
     const std::uint64_t begin =
         data_ + static_cast<std::uint64_t>(entry.offsets[0]) + first * width;
+    if (entry.element->kind == Element::real && width == sizeof(T))
+      return file_.copy(begin, std::as_writable_bytes(values));
     for (std::size_t done = 0; done < values.size(); done += chunk) {
       const std::size_t count = std::min(chunk, values.size() - done);
       decode(*entry.element, file_.read(begin + done * width, count * width), &values[done]);

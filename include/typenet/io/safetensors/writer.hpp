@@ -1,35 +1,46 @@
-// The bytes of a safetensors file.
+// Writing a safetensors file.
 #pragma once
 
-#include <cstddef>
+#include <algorithm>
+#include <concepts>
 #include <cstdint>
-#include <iterator>
+#include <filesystem>
+#include <span>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
-#include <typenet/io/network/tensors.hpp>
-#include <typenet/io/safetensors/header.hpp>
+#include <typenet/io/file/save.hpp>
+#include <typenet/io/network/packed.hpp>
+#include <typenet/io/safetensors/metadata.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
-inline std::string write_safetensors(const Tensors& tensors, Metadata metadata) {
+template <std::floating_point T>
+void write_safetensors(const std::filesystem::path& path, std::vector<Place<const T>> places,
+                       Metadata metadata) {
+  // Widest first, so that every tensor is aligned.
+  std::ranges::sort(places, [](const Place<const T>& a, const Place<const T>& b) {
+    return std::tie(element_for(b).bits, a.name) < std::tie(element_for(a).bits, b.name);
+  });
   Header header{{}, std::move(metadata)};
-  std::vector<const Array*> order;
   std::int64_t end = 0;
-  for (const unsigned bits : {64U, 32U}) {  // widest first, so that every tensor is aligned
-    for (const auto& [name, array] : tensors) {
-      if (array.element->bits != bits) continue;
-      const std::int64_t begin = std::exchange(end, end + std::ssize(array.values) * (bits / 8));
-      header.tensors[name] = {array.element, array.shape, {begin, end}};
-      order.push_back(&array);
-    }
+  for (const Place<const T>& place : places) {
+    const Element& element = element_for(place);
+    const Shape shape = shape_of(*place.tensor);
+    const std::int64_t begin = std::exchange(end, end + count_of(shape) * (element.bits / 8));
+    header.tensors[place.name] = {&element, shape, {begin, end}};
+    if (place.tensor->is_unset(place.packed)) header.metadata[key::unset + place.name] = "true";
   }
   const std::string text = print_header(header);
-  std::string bytes = encode(int64, Numbers{static_cast<double>(text.size())}) + text;
-  bytes.reserve(bytes.size() + static_cast<std::size_t>(end));
-  for (const Array* array : order) bytes += encode(*array->element, array->values);
-  return bytes;
+  const std::uint64_t length = text.size();
+
+  Replacement file{path};
+  file.append(std::span{&length, 1});
+  file.append<char>(text);
+  read_out(places, [&](const Place<const T>& /*place*/, auto values) { file.append(values); });
+  file.commit();
 }
 
 }  // namespace typenet::inline TYPENET_TARGET::detail::io

@@ -1,0 +1,36 @@
+// Room for a model's numbers while they are loaded and checked.
+#pragma once
+
+#include <cstddef>
+#include <cstdlib>
+#include <memory>
+#include <new>
+#include <span>
+
+#include <typenet/core/buffer.hpp>
+#include <typenet/io/file/system.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail::io {
+
+/// Zeroed and aligned, as a `Buffer` is. But `calloc` does not touch memory that is fresh from the
+/// system, which saves a pass over a large model.
+template <class T>
+class Draft {
+ public:
+  explicit Draft(std::size_t size) {
+    std::size_t bytes = size * sizeof(T) + cache_line;
+    void* start = std::calloc(bytes, 1);
+    if (start == nullptr) throw std::bad_alloc{};
+    memory_.reset(start);
+    prefer_large_pages(start, bytes);
+    values_ = {static_cast<T*>(std::align(cache_line, size * sizeof(T), start, bytes)), size};
+  }
+
+  std::span<T> values() const { return values_; }
+
+ private:
+  std::unique_ptr<void, void (*)(void*)> memory_{nullptr, std::free};
+  std::span<T> values_;
+};
+
+}  // namespace typenet::inline TYPENET_TARGET::detail::io

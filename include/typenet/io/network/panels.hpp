@@ -1,0 +1,111 @@
+// Between some rows of a matrix in a file, and the panels in which a model keeps it.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <span>
+
+#include <typenet/layer/tensor.hpp>
+#include <typenet/simd/shuffle.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail::io {
+
+/// The rows that are taken at a time, so that they stay in the cache from reading to packing.
+inline constexpr std::size_t band_rows = 64;
+
+/// Up to `line` by `line` values, which lie in one panel.
+struct Square {
+  std::size_t d, depth, width;  // its first row in the panel, and its size there
+  std::size_t packed, stride;   // where it begins in the model's array, and the panel's stride
+  std::size_t flat, length;     // where it begins in the file's rows, and their length
+  bool turned;                  // whether the file's rows run down the panel
+
+  bool whole() const { return depth == line && width == line; }
+
+  /// Calls `visit(its row in the panel, its place in the model's array, its place in the rows)`.
+  void for_each_value(bool halved, auto visit) const {
+    for (std::size_t i = 0; i < depth; ++i) {
+      const std::size_t to = packed + (halved ? i / 2 : i) * stride;
+      const std::size_t from = flat + (turned ? i : i * length);
+      for (std::size_t j = 0; j < width; ++j)
+        visit(d + i, to + j, from + (turned ? j * length : j));
+    }
+  }
+};
+
+/// Covers `size` values from `first_row` on, a multiple of `line`. The rows of a `transposed` file
+/// are the tensor's columns.
+void for_each_square(const protocol::Tensor& tensor, bool transposed, std::size_t first_row,
+                     std::size_t size, std::invocable<Square> auto visit) {
+  const kernel::Panels panels = tensor.panels();
+  const bool turned = tensor.along_rows() != transposed;
+  const std::size_t length = transposed ? tensor.rows : tensor.columns;
+  const std::size_t count = size / length;
+  for (std::size_t column = 0; column < length; column += line) {
+    for (std::size_t row = 0; row < count; row += line) {
+      const std::size_t columns = std::min(line, length - column);
+      const std::size_t rows = std::min(line, count - row);
+      const std::size_t d = turned ? column : first_row + row;
+      const std::size_t w = turned ? first_row + row : column;
+      visit(Square{d, turned ? columns : rows, turned ? rows : columns,
+                   tensor.offset + panels.position(tensor.halved ? d / 2 : d, w),
+                   panels.stride(w - w % kernel::panel_width), row * length + column, length,
+                   turned});
+    }
+  }
+}
+
+/// Copies `line` by `line` values; if `turned`, to their transpose.
+template <simd::Real T>
+TYPENET_INLINE void copy_square(const T* from, std::size_t from_stride, T* to,
+                                std::size_t to_stride, bool turned) {
+  using P = simd::Pack<T>;
+  for (std::size_t row = 0; row < line; row += P::lanes) {
+    for (std::size_t column = 0; column < line; column += P::lanes) {
+      P packs[P::lanes];
+      TYPENET_UNROLL
+      for (std::size_t i = 0; i < P::lanes; ++i)
+        packs[i] = P::load(from + (row + i) * from_stride + column);
+      if (turned) simd::transpose(packs);
+      T* const corner = to + (turned ? column * to_stride + row : row * to_stride + column);
+      TYPENET_UNROLL
+      for (std::size_t i = 0; i < P::lanes; ++i) packs[i].store(corner + i * to_stride);
+    }
+  }
+}
+
+template <simd::Real T, simd::Real Value>
+void pack_rows(const protocol::Tensor& tensor, bool transposed, std::size_t first_row,
+               std::span<const Value> rows, T* packed) {
+  for_each_square(tensor, transposed, first_row, rows.size(), [&](const Square square) {
+    if constexpr (std::same_as<T, Value>) {
+      if (square.whole() && !tensor.halved) {
+        return copy_square(&rows[square.flat], square.length, packed + square.packed, square.stride,
+                           square.turned);
+      }
+    }
+    square.for_each_value(tensor.halved, [&](std::size_t d, std::size_t to, std::size_t from) {
+      tensor.store(packed[to], d, rows[from]);
+    });
+  });
+}
+
+template <simd::Real T>
+void unpack_rows(const protocol::Tensor& tensor, std::size_t first_row, const T* packed,
+                 std::span<T> rows) {
+  for_each_square(tensor, false, first_row, rows.size(), [&](const Square square) {
+    if (square.whole() && !tensor.halved) {
+      return copy_square(packed + square.packed, square.stride, &rows[square.flat], square.length,
+                         square.turned);
+    }
+    square.for_each_value(tensor.halved, [&](std::size_t d, std::size_t from, std::size_t to) {
+      rows[to] = packed[from];
+      if constexpr (std::same_as<T, float>) {
+        if (tensor.halved) rows[to] = half_of(simd::Pack<T, 1>{packed[from]}, d % 2).value;
+      }
+    });
+  });
+}
+
+}  // namespace typenet::inline TYPENET_TARGET::detail::io
