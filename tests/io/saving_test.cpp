@@ -11,6 +11,7 @@
 #include <limits>
 #include <vector>
 
+#include <typenet/io/onnx.hpp>
 #include <typenet/io/safetensors.hpp>
 
 #include "io/files.hpp"
@@ -176,4 +177,20 @@ TEST_CASE("a BFloat16 model rounds what it loads, and saves what it holds") {
   Model<Net> back;
   load_safetensors(back, folder / "half");
   CHECK(std::ranges::equal(back.packed(), rounded.packed()));
+}
+
+TEST_CASE("a BFloat16 model refuses a weight that would round to infinity") {
+  const Folder folder;
+  Model<Linear<1, 1, NoBias>> model;
+  Model<Linear<1, 1, NoBias>, BFloat16> half;
+  model.set<"weight">({-0x1.ffp127F});
+  save_safetensors(model, folder / "safetensors");
+  save_onnx(model, folder / "onnx");
+  CHECK_ERROR(load_safetensors(half, folder / "safetensors"), "too large for the model");
+  CHECK_ERROR(load_onnx(half, folder / "onnx"), "not finite");
+
+  model.set<"weight">({0x1.fefffep127F});
+  save_safetensors(model, folder / "safetensors");
+  load_safetensors(half, folder / "safetensors");
+  CHECK(half.get<"weight">()[0] == 0x1.fep127F);
 }

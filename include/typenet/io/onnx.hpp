@@ -32,9 +32,10 @@ void load_onnx(const Source& source, std::string_view output, std::string_view t
     const Tensors tensors = match_network(read_network(source, output), type,
                                           static_cast<std::int64_t>(inputs), element_of<T>);
     std::vector<std::string> faulty;
-    for (const auto& [name, array] : tensors) {
-      if (!all_finite(std::vector<T>(array.values.begin(), array.values.end())))
-        faulty.push_back(quote(name));
+    for (const protocol::Tensor& tensor : table) {
+      const Numbers& values = tensors.at(tensor.name.c_str()).values;
+      if (!can_hold(std::vector<T>(values.begin(), values.end()), tensor.halved))
+        faulty.push_back(quote(tensor.name.view()));
     }
     if (!faulty.empty())
       refuse({"its values for these tensors are not finite: ", spell_list(faulty)});

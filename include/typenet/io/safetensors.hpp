@@ -31,8 +31,8 @@ bool fill(SafetensorsReader& reader, const std::vector<Place<T>>& places,
   std::vector<Slot> slots;
   slots.reserve(places.size());
   for (const Place<T>& place : places) {
-    slots.push_back(
-        {place.name, shape_of(*place.tensor), place.tensor->role == protocol::Role::counter});
+    slots.push_back({place.name, shape_of(*place.tensor),
+                     place.tensor->role == protocol::Role::counter, place.tensor->halved});
   }
   TensorMatcher matcher{reader, slots, options};
   for (std::size_t i = 0; i < slots.size(); ++i) {

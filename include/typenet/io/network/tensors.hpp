@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <functional>
 #include <map>
@@ -36,6 +37,13 @@ inline bool close(const Numbers& first, const Numbers& second, double floor = 0)
       return false;
   }
   return true;
+}
+
+/// Whether the values are finite in a model; if `halved`, after rounding to 16 bits.
+template <std::floating_point T>
+bool can_hold(const std::vector<T>& values, bool halved) {
+  const auto overflows = [](T value) { return std::abs(value) >= T{0x1.ffp127}; };
+  return all_finite(values) && !(halved && std::ranges::any_of(values, overflows));
 }
 
 struct Array {

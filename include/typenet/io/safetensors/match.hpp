@@ -24,6 +24,7 @@ struct Slot {
   std::string name;
   Shape shape;
   bool counts = false;  // holds a count, not weights
+  bool halved = false;  // is kept in 16 bits
 };
 
 class TensorMatcher {
@@ -61,7 +62,7 @@ class TensorMatcher {
     for (std::size_t first = 0; first < size; first += values.size()) {
       values.resize(std::min(band_rows * length, size - first));
       reader_.read(entry, first, std::span{values});
-      if (!all_finite(values)) {
+      if (!can_hold(values, slot.halved)) {
         return fault({"not finite: ", quote(name), " ", entry.shape,
                       " holds NaN, infinity or a value too large for the model"});
       }
