@@ -21,6 +21,13 @@ struct Described : protocol::Layer {
   static std::string description() { return "Described<2>"; }
 };
 
+struct Alias : Linear<2, 2> {};
+struct Norm : LayerNorm<2> {};
+
+struct Bypassed : Linear<2, 2> {
+  static constexpr void forward(auto /*context*/, auto x, auto y) { map(y, kernel::same, x); }
+};
+
 using Awkward = Named<"\">, \\101\n7?\u00e9", Linear<1, 1, NoBias>>;
 
 }  // namespace
@@ -48,6 +55,14 @@ TEST_CASE("an activation is described by its expression") {
 
 TEST_CASE("a user's layer is described alike by every compiler") {
   CHECK(describe<Seq<Mine<3>, Described>>() == "Seq<user::Mine, user::Described<2>>");
+}
+
+TEST_CASE("a layer that replaces its base's forward is not exported as that base") {
+  CHECK(describe<Seq<Alias, Norm, Bypassed>>() ==
+        "Seq<Linear<2, 2>, LayerNorm<2>, user::Bypassed>");
+  const Folder folder;
+  CHECK_ERROR(save_onnx(Model<Bypassed>{}, folder / "net"), "has no form in ONNX");
+  CHECK_ERROR(save_header(Model<Bypassed>{}, folder / "net", "net"), "a layer of your own");
 }
 
 TEST_CASE("a name stays text in a description and in a header") {

@@ -48,7 +48,7 @@ constexpr bool spellable() {
   } else if constexpr (Labelled<L>) {
     return spellable<typename L::Inner>();
   } else {
-    return requires { detail::spell(layer); } && parts_spellable(layer);
+    return BuiltIn<L> && parts_spellable(layer);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include <typenet/layer/batch_norm.hpp>
@@ -22,8 +23,9 @@
 namespace typenet::inline TYPENET_TARGET {
 
 /// Such as "Seq<Linear<8, 64>, Tanh>"; the same on every compiler and target. A struct that derives
-/// from a layer is described as that layer, and so a user's activation by its expression. A user's
-/// own layer is "user::" and then its static `description()`, or else its name.
+/// from a layer, and has no `forward` of its own, is described as that layer; and so a user's
+/// activation by its expression. A user's own layer is "user::" and then its static
+/// `description()`, or else its name.
 template <detail::AnyLayer L>
 std::string describe();
 
@@ -118,18 +120,48 @@ std::string spell(const Activation<Expression>* /*layer*/) {
                         std::array{activation_argument(spell_expression(Expression))});
 }
 
+// The layers that have a `forward`, which a derived one may hide.
+// clang-format off
+Softmax base_of(const Softmax*);
+LogSoftmax base_of(const LogSoftmax*);
+template <Number P> Dropout<P> base_of(const Dropout<P>*);
+template <std::size_t N> MinMax<N> base_of(const MinMax<N>*);
+template <std::size_t N> Rescale<N> base_of(const Rescale<N>*);
+template <std::size_t N, Number E> Standardize<N, E> base_of(const Standardize<N, E>*);
+template <std::size_t N, Number E> LayerNorm<N, E> base_of(const LayerNorm<N, E>*);
+template <std::size_t N, Number E> RMSNorm<N, E> base_of(const RMSNorm<N, E>*);
+template <std::size_t N, Number E, Number M> BatchNorm<N, E, M> base_of(const BatchNorm<N, E, M>*);
+template <std::size_t I, std::size_t O, class B> Linear<I, O, B> base_of(const Linear<I, O, B>*);
+// clang-format on
+
+template <class L>
+struct Via : L {};
+
+/// In this, `forward` is ambiguous just if `L` has one of its own.
+template <class L, class Base>
+struct Beside : Via<L>, Via<Base> {};
+
+template <class L, class Base>
+concept ComputesAs = std::same_as<L, Base> ||
+                     (!std::is_final_v<L> && requires { Beside<L, Base>::forward(0, 0, 0); });
+
+/// Whether `spell` says all that `L` computes.
+template <class L>
+concept BuiltIn = requires(const L* layer) { detail::spell(layer); } && !requires(const L* layer) {
+  requires !ComputesAs<L, decltype(detail::base_of(layer))>;
+};
+
 }  // namespace detail
 
 template <detail::AnyLayer L>
 std::string describe() {
-  constexpr const L* layer = nullptr;
   if constexpr (requires { L::description(); }) {
     return std::string{"user::"}.append(L::description());
   } else if constexpr (detail::Labelled<L>) {
     return detail::spell_template(
         "Named", std::array{detail::spell_text(L::label.view()), describe<typename L::Inner>()});
-  } else if constexpr (requires { detail::spell(layer); }) {
-    return detail::spell(layer);
+  } else if constexpr (detail::BuiltIn<L>) {
+    return detail::spell(static_cast<const L*>(nullptr));
   } else {
     return "user::" + detail::class_name<L>();
   }
