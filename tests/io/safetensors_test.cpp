@@ -122,6 +122,14 @@ TEST_CASE("names are cut, ignored, renamed and transposed, in that order") {
   CHECK_ERROR(load_safetensors(model, bytes(file), options), "both become \"1.bias\"");
 }
 
+TEST_CASE("a variance in the place of a deviation is pointed out") {
+  const auto file =
+      SafetensorsFile{}.add("0.mean", "[1]", {1}).add("0.running_var", "[1]", {4}).str();
+  Model<Seq<Standardize<1>>> model;
+  CHECK_ERROR(load_safetensors(model, bytes(file)),
+              "missing: \"0.std\" [1]; do not rename \"0.running_var\", but save sqrt(var + eps)");
+}
+
 TEST_CASE("a matrix of several bands loads in either order and either layout") {
   Model<Seq<Linear<130, 70, NoBias>, Linear<70, 2, NoBias>>> model;
   const auto first = wave(9100);

@@ -106,7 +106,7 @@ class TensorMatcher {
   const Stored* claim(const Slot& slot) {
     const auto node = unclaimed_.extract(slot.name);
     if (!node) {
-      fault({"missing: ", quote(slot.name), " ", slot.shape});
+      fault({"missing: ", quote(slot.name), " ", slot.shape, variance_advice(slot.name)});
       return nullptr;
     }
     const auto& [name, entry] = *node.mapped();
@@ -126,6 +126,16 @@ class TensorMatcher {
       return node.mapped();
     }
     return nullptr;
+  }
+
+  /// Many normalisers keep a variance, and to rename it would load it as the deviation.
+  std::string variance_advice(std::string_view missing) const {
+    if (!missing.ends_with("std")) return "";
+    for (const auto& [name, stored] : unclaimed_) {
+      if (name.starts_with(missing.substr(0, missing.size() - 3)) && name.ends_with("var"))
+        return join({"; do not rename ", quote(stored->first), ", but save sqrt(var + eps)"});
+    }
+    return "";
   }
 
   /// The first few other prefixes under which the file has all of the model's tensors.
