@@ -111,9 +111,6 @@ function(typenet_embed target)
   set(reader "${CMAKE_BINARY_DIR}/typenet-embed")
   cmake_path(ABSOLUTE_PATH arg_FILE NORMALIZE)
   set(inputs "${arg_FILE}" ${arg_DEPENDS})
-  if(EXISTS "${arg_FILE}.data") # where PyTorch puts an ONNX file's weights
-    list(APPEND inputs "${arg_FILE}.data")
-  endif()
 
   # Users' text goes through a file, a "KEY value" a line, where no shell or compiler reads it.
   set(settings "")
@@ -153,7 +150,7 @@ function(typenet_embed target)
                        DEPENDS "${folder}/type.inc" ${objects})
   set(generated "${folder}/include/${name}.hpp" "${folder}/include/${name}.cpp")
   add_custom_command(OUTPUT ${generated} COMMAND "${folder}/write_model.exe" "${folder}"
-                     DEPENDS "${folder}/write_model.exe" ${inputs}
+                     DEPENDS "${folder}/write_model.exe" ${inputs} DEPFILE "${folder}/model.d"
                      COMMENT "Embedding ${name} in ${target}" VERBATIM)
   add_custom_target(${step} DEPENDS ${generated})
   if(objects)

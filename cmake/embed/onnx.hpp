@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <set>
 #include <span>
 #include <string>
 
@@ -12,8 +13,11 @@
 
 namespace typenet_embed {
 
+using Files = std::set<std::string>;
+
+/// Returns the external files that it read.
 template <std::floating_point T>
-void load_onnx(const Settings& settings, const std::string& type, std::size_t inputs,
-               std::span<const typenet::protocol::Tensor> tensors, T* packed);
+Files load_onnx(const Settings& settings, const std::string& type, std::size_t inputs,
+                std::span<const typenet::protocol::Tensor> tensors, T* packed);
 
 }  // namespace typenet_embed

@@ -1,5 +1,6 @@
 // Loads a file into the network of type.inc, and writes the model as a header and a source file.
 #include <cstddef>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -29,7 +30,8 @@ using Loaded = typenet::Model<Stored::Net, Stored::Scalar>;
 // Smaller weights stay in the header, where constant expressions and the optimiser see them.
 constexpr std::size_t most_bytes_in_header = std::size_t{64} * 1024;
 
-void load(Loaded& model, const Settings& settings) {
+/// Returns the further files that it read.
+Files load(Loaded& model, const Settings& settings) {
 #ifdef TYPENET_READS_safetensors
   typenet::SafetensorsOptions options{.prefix = settings["PREFIX"],
                                       .ignore = settings.list("IGNORE"),
@@ -40,15 +42,27 @@ void load(Loaded& model, const Settings& settings) {
     options.rename.push_back({endings[i], endings[i + 1]});
   }
   load_safetensors(model, settings["FILE"], options);
+  return {};
 #else
-  load_onnx(settings, typenet::describe<Loaded::Net>(), Loaded::inputs, Loaded::tensors,
-            model.packed().data());
+  return load_onnx(settings, typenet::describe<Loaded::Net>(), Loaded::inputs, Loaded::tensors,
+                   model.packed().data());
 #endif
+}
+
+/// A path as a depfile has it.
+std::string for_make(const std::string& path) {
+  std::string text;
+  for (const char letter : std::filesystem::path{path}.generic_string()) {
+    if (letter == '\n') throw typenet::Error{"a path with a line break cannot be watched"};
+    text += letter == '$' ? "$" : letter == ' ' || letter == '#' ? "\\" : "";
+    text += letter;
+  }
+  return text;
 }
 
 void write_model(const Settings& settings) {
   Loaded loaded;
-  load(loaded, settings);
+  const Files read = load(loaded, settings);
   const Stored model{loaded};
 
   const std::string name = settings["NAME"];
@@ -60,6 +74,10 @@ void write_model(const Settings& settings) {
                .source = apart ? name + ".cpp" : "",
                .dispatch = settings["DISPATCH"] == "TRUE"});
   if (!apart) typenet::detail::io::save_file(stem + ".cpp", "// The weights are in the header.\n");
+
+  std::string rule = for_make(stem + ".hpp") + ": " + for_make(settings["FILE"]);
+  for (const std::string& file : read) rule += " " + for_make(file);
+  typenet::detail::io::save_file(settings.folder + "/model.d", rule + "\n");
 }
 
 }  // namespace typenet_embed

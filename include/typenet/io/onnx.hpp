@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,13 +25,14 @@ struct OnnxOptions {
 
 namespace detail::io {
 
-/// Changes nothing until all is checked.
+/// Changes nothing until all is checked. Returns the external files that it read.
 template <std::floating_point T>
-void load_onnx(const Source& source, std::string_view output, std::string_view type,
-               std::size_t inputs, Table table, T* packed) {
-  concerning(source.name(), [&] {
-    const Tensors tensors = match_network(read_network(source, output), type,
-                                          static_cast<std::int64_t>(inputs), element_of<T>);
+std::set<std::string> load_onnx(const Source& source, std::string_view output,
+                                std::string_view type, std::size_t inputs, Table table, T* packed) {
+  return concerning(source.name(), [&] {
+    const Network network = read_network(source, output);
+    const Tensors tensors =
+        match_network(network, type, static_cast<std::int64_t>(inputs), element_of<T>);
     std::vector<std::string> faulty;
     for (const protocol::Tensor& tensor : table) {
       const Numbers& values = tensors.at(tensor.name.c_str()).values;
@@ -43,6 +45,7 @@ void load_onnx(const Source& source, std::string_view output, std::string_view t
       const Array& array = tensors.at(tensor.name.c_str());
       pack(tensor, Part<double>{array.values, array.unset}, packed);
     }
+    return network.data_files;
   });
 }
 

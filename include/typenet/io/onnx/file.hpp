@@ -44,6 +44,8 @@ class OnnxFile {
 
   const Message& graph() const { return graph_; }
   std::int64_t opset() const { return opset_; }
+  /// The external files that have been read so far.
+  const std::set<std::string>& data_files() const { return data_files_; }
 
   /// Counts numbers that are about to be made, which keeps time and memory in proportion to the
   /// file.

@@ -17,6 +17,7 @@ namespace typenet::inline TYPENET_TARGET::detail::io {
 struct Network {
   std::int64_t inputs = 0;
   Layers layers;
+  std::set<std::string> data_files;
 };
 
 /// Whether the width of the input follows from these layers.
@@ -55,7 +56,7 @@ inline Network lower(OnnxFile& file, const Step& last) {
   settle_width(input);
   Lowering lowering{file};
   try {
-    return {input.width, lowering.chain(&input, &last)};
+    return {input.width, lowering.chain(&input, &last), file.data_files()};
   } catch (const Error& error) {
     std::string message = error.what();
     const Step* reached = lowering.reached();
