@@ -33,3 +33,7 @@ if(Boost_FOUND)
 else()
   typenet_fetch_headers(typenet hana https://github.com/boostorg/hana.git boost-1.88.0)
 endif()
+
+# g++ cannot align the stack of 64-bit Windows for AVX, so its aligned moves would crash.
+target_compile_options(typenet INTERFACE
+  "$<$<AND:$<PLATFORM_ID:Windows>,$<COMPILE_LANG_AND_ID:CXX,GNU>>:-Wa$<COMMA>-muse-unaligned-vector-move>")

@@ -47,8 +47,6 @@ function(typenet_add_variants target name folder)
   set(avx2 -mavx2 -mfma)
   set(avx512 ${avx2} -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl)
   set(choice "")
-  # g++ cannot align the stack of 64-bit Windows for AVX.
-  set(unaligned "$<$<AND:$<PLATFORM_ID:Windows>,$<CXX_COMPILER_ID:GNU>>:-Wa$<COMMA>-muse-unaligned-vector-move>")
   foreach(variant choice sse2 avx2 avx512)
     set(template variant)
     if(variant STREQUAL "choice")
@@ -59,7 +57,7 @@ function(typenet_add_variants target name folder)
     target_sources(${target} PRIVATE "${source}")
     # Optimised in every build: a helper that is not inlined could be shared with another variant.
     set_property(SOURCE "${source}" TARGET_DIRECTORY ${target}
-                 PROPERTY COMPILE_OPTIONS -O2 -march=x86-64 -mno-sse3 ${${variant}} ${unaligned})
+                 PROPERTY COMPILE_OPTIONS -O2 -march=x86-64 -mno-sse3 ${${variant}})
     set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES
                                 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
   endforeach()
