@@ -1,8 +1,6 @@
 // A report on each layer that shows vanishing gradients, dead units and growing outputs.
 #pragma once
 
-#include <array>
-#include <charconv>
 #include <cmath>
 #include <cstddef>
 #include <numeric>
@@ -54,11 +52,7 @@ struct Health {
 
  private:
   static std::string figure(std::optional<double> value) {
-    if (!value) return {};
-    std::array<char, 16> text{};
-    char* const begin = text.data();
-    return {begin,
-            std::to_chars(begin, begin + text.size(), *value, std::chars_format::general, 3).ptr};
+    return value ? detail::spell_rounded(*value, 3) : "";
   }
 
   static std::string percent(std::optional<double> share) {

@@ -27,6 +27,14 @@ inline std::string spell_number(double value) {
   return text;
 }
 
+/// To this many significant digits, as printf's %g gives it, whatever the locale.
+inline std::string spell_rounded(double value, int digits) {
+  std::array<char, 32> text{};
+  char* const begin = text.data();
+  return {begin,
+          std::to_chars(begin, begin + text.size(), value, std::chars_format::general, digits).ptr};
+}
+
 /// `text` with an octal escape for each byte that is `special`.
 std::string escaped(std::string_view text, std::predicate<unsigned char> auto special) {
   std::string result;

@@ -75,7 +75,7 @@ class Axis {
         for (const double digit : {1, 2, 5}) {
           const double value = digit * std::pow(10, power);
           if (drawable(value, true) && share(value) >= 0 && share(value) <= 1) {
-            ticks.push_back({share(value), number(value, 6)});
+            ticks.push_back({share(value), spell_rounded(value, 6)});
           }
         }
       }
@@ -83,8 +83,8 @@ class Axis {
     }
     for (const double power : multiples(range_, true)) {
       ticks.push_back({share_of_scaled(power), power < -3 || power > 4
-                                                   ? "1e" + number(power, 4)
-                                                   : number(std::pow(10, power), 6)});
+                                                   ? "1e" + spell_rounded(power, 4)
+                                                   : spell_rounded(std::pow(10, power), 6)});
     }
     return ticks;
   }
@@ -110,7 +110,7 @@ class Axis {
     const int digits = drawable(resolved) ? std::clamp(static_cast<int>(resolved) + 4, 6, 16) : 6;
     std::vector<Tick> ticks;
     for (const double value : multiples(range, whole)) {
-      if (drawable(value, log_)) ticks.push_back({share(value), number(value, digits)});
+      if (drawable(value, log_)) ticks.push_back({share(value), spell_rounded(value, digits)});
     }
     return ticks;
   }

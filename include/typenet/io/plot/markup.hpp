@@ -4,25 +4,17 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 #include <cmath>
 #include <cstddef>
 #include <string>
 #include <string_view>
 
-#include <typenet/simd/target.hpp>
+#include <typenet/model/spelling.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail::svg {
 
-inline std::string number(double value, int digits) {
-  std::array<char, 32> text{};
-  char* const begin = text.data();
-  return {begin,
-          std::to_chars(begin, begin + text.size(), value, std::chars_format::general, digits).ptr};
-}
-
 /// To a tenth of a pixel.
-inline std::string pixels(double value) { return number(std::round(10 * value) / 10, 9); }
+inline std::string pixels(double value) { return spell_rounded(std::round(10 * value) / 10, 9); }
 
 /// The bytes of the character that `text` begins with, or 0 if it is not UTF-8 that XML allows.
 inline std::size_t character_size(std::string_view text) {
