@@ -4,8 +4,8 @@
 // Its Python wrote the files that are copied here.
 TEST_CASE("the C++ in docs/files.md runs") {
   const Folder folder;
-  for (const char* name :
-       {"policy.safetensors", "policy.onnx", "policy.onnx.data", "actor_critic.safetensors"}) {
+  for (const char* name : {"policy.safetensors", "policy.onnx", "policy.onnx.data",
+                           "actor_critic.safetensors", "normalised.safetensors"}) {
     fs::copy(exported(name), folder / name);
   }
   const fs::path before = fs::current_path();
@@ -16,5 +16,5 @@ TEST_CASE("the C++ in docs/files.md runs") {
   CHECK(type == "Seq<Linear<8, 64>, Tanh, Linear<64, 2>>");
   CHECK(values(from_onnx({1, 0, 0, 0, 0, 0, 0, 0})) == Values{left, right});
   CHECK(log_std.size() == 3);
-  CHECK(trainer.state().steps == 1);
+  CHECK(trainer.state().steps == 1 + 30 * 4);
 }
