@@ -32,7 +32,7 @@ TEST_CASE("two-dimensional C arrays are rows") {
   const float targets[2][2]{{0, 4}, {5, 8}};
   const float weights[2][2]{{3, 1}, {1, 1}};
   const Trainer trainer{model, MSE{}, SGD{}};
-  CHECK(trainer.loss(x, targets, weights) == (3 * 1 + 9) / 4);
+  CHECK(trainer.loss(x, targets, weights) == (3.0F * 1 + 9) / 4);
 }
 
 TEST_CASE("set takes a view of other memory") {
