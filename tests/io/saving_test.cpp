@@ -1,13 +1,17 @@
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
+#include <functional>
 #include <iterator>
 #include <limits>
 #include <vector>
 
+#include <typenet/io/onnx.hpp>
 #include <typenet/io/safetensors.hpp>
 
 #include "io/files.hpp"
@@ -43,7 +47,13 @@ int save_with_little_room(const fs::path& path, void (*at_the_limit)(int)) {
   return status;
 }
 
+std::function<int(int)> at_fsync;
+
 }  // namespace
+
+// Stands in for the C library's.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" int fsync(int file) { return at_fsync ? at_fsync(file) : 0; }
 
 TEST_CASE("stopping and resuming gives the same bits as not stopping") {
   const Folder folder;
@@ -112,6 +122,28 @@ TEST_CASE("a save that fails or is killed leaves the old file whole") {
   CHECK(contents(path) == "old");
 }
 
+TEST_CASE("a save replaces the old file only once the disk has all of the new one") {
+  const Folder folder;
+  const fs::path path = folder.write("model", "old");
+  const Model<networks::Mlp> model;
+
+  at_fsync = [](int) {
+    errno = EIO;
+    return -1;
+  };
+  CHECK_ERROR(save_safetensors(model, path), "cannot be written: Input/output error");
+  CHECK(std::distance(fs::directory_iterator{folder.path}, {}) == 1);
+
+  struct stat synced{};
+  at_fsync = [&](int file) {
+    CHECK(contents(path) == "old");
+    return fstat(file, &synced);
+  };
+  save_safetensors(model, path);
+  at_fsync = nullptr;
+  CHECK(synced.st_size == std::ssize(contents(path)));
+}
+
 TEST_CASE("a save names the path that it cannot write") {
   const Folder folder;
   const Model<networks::Mlp> model;
@@ -145,4 +177,20 @@ TEST_CASE("a BFloat16 model rounds what it loads, and saves what it holds") {
   Model<Net> back;
   load_safetensors(back, folder / "half");
   CHECK(std::ranges::equal(back.packed(), rounded.packed()));
+}
+
+TEST_CASE("a BFloat16 model refuses a weight that would round to infinity") {
+  const Folder folder;
+  Model<Linear<1, 1, NoBias>> model;
+  Model<Linear<1, 1, NoBias>, BFloat16> half;
+  model.set<"weight">({-0x1.ffp127F});
+  save_safetensors(model, folder / "safetensors");
+  save_onnx(model, folder / "onnx");
+  CHECK_ERROR(load_safetensors(half, folder / "safetensors"), "too large for the model");
+  CHECK_ERROR(load_onnx(half, folder / "onnx"), "not finite");
+
+  model.set<"weight">({0x1.fefffep127F});
+  save_safetensors(model, folder / "safetensors");
+  load_safetensors(half, folder / "safetensors");
+  CHECK(half.get<"weight">()[0] == 0x1.fep127F);
 }

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -73,22 +74,22 @@ inline void check_checkpoint(const Metadata& metadata, std::string_view optimize
   if (saved->second != optimizer)
     refuse({"it was saved with the optimiser ", quote(saved->second), ", and the trainer has ",
             quote(optimizer)});
-  if (network->second != description) {
+  if (!same_description(network->second, description)) {
     refuse({"it was saved from a different network\n  the file:  ", network->second,
             "\n  the model: ", description});
   }
 }
 
 /// The model's tensors, then the trained ones again in each of `count` arrays of moments.
-template <class T, std::size_t Extent>
-std::vector<Place<T>> checkpoint_places(Table table, std::span<T, Extent> weights, T* moments,
+template <class T>
+std::vector<Place<T>> checkpoint_places(Table table, std::span<T> weights, T* moments,
                                         std::size_t count) {
   std::vector<Place<T>> places = places_of(table, weights.data());
   for (std::size_t moment = 0; moment < count; ++moment) {
     for (const protocol::Tensor& tensor : table) {
       if (tensor.role != protocol::Role::trained) continue;
       places.push_back({join({key::optimizer, ".moment", moment + 1, ".", tensor.name.view()}),
-                        &tensor, moments + moment * Extent});
+                        &tensor, moments + moment * weights.size()});
     }
   }
   return places;

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include <typenet/io/network/panels.hpp>
 #include <typenet/io/safetensors/metadata.hpp>
 #include <typenet/io/safetensors/reader.hpp>
 
@@ -23,6 +24,7 @@ struct Slot {
   std::string name;
   Shape shape;
   bool counts = false;  // holds a count, not weights
+  bool halved = false;  // is kept in 16 bits
 };
 
 class TensorMatcher {
@@ -45,8 +47,7 @@ class TensorMatcher {
     }
   }
 
-  /// Gives `put` the tensor for a slot, until a fault is met. A matrix comes in bands of rows,
-  /// which stay in the cache between reading, checking and packing.
+  /// Gives `put` the tensor for a slot, until a fault is met. A matrix comes in bands of rows.
   template <std::floating_point T, std::invocable<Part<T>> Put>
   void take(const Slot& slot, const Put& put) {
     const Stored* stored = claim(slot);
@@ -59,9 +60,9 @@ class TensorMatcher {
     const auto length = slot.shape.size() == 2 ? static_cast<std::size_t>(entry.shape[1]) : size;
     std::vector<T> values;
     for (std::size_t first = 0; first < size; first += values.size()) {
-      values.resize(std::min(64 * length, size - first));
+      values.resize(std::min(band_rows * length, size - first));
       reader_.read(entry, first, std::span{values});
-      if (!all_finite(values)) {
+      if (!can_hold(values, slot.halved)) {
         return fault({"not finite: ", quote(name), " ", entry.shape,
                       " holds NaN, infinity or a value too large for the model"});
       }
@@ -105,7 +106,7 @@ class TensorMatcher {
   const Stored* claim(const Slot& slot) {
     const auto node = unclaimed_.extract(slot.name);
     if (!node) {
-      fault({"missing: ", quote(slot.name), " ", slot.shape});
+      fault({"missing: ", quote(slot.name), " ", slot.shape, variance_advice(slot.name)});
       return nullptr;
     }
     const auto& [name, entry] = *node.mapped();
@@ -125,6 +126,16 @@ class TensorMatcher {
       return node.mapped();
     }
     return nullptr;
+  }
+
+  /// Many normalisers keep a variance, and to rename it would load it as the deviation.
+  std::string variance_advice(std::string_view missing) const {
+    if (!missing.ends_with("std")) return "";
+    for (const auto& [name, stored] : unclaimed_) {
+      if (name.starts_with(missing.substr(0, missing.size() - 3)) && name.ends_with("var"))
+        return join({"; do not rename ", quote(stored->first), ", but save sqrt(var + eps)"});
+    }
+    return "";
   }
 
   /// The first few other prefixes under which the file has all of the model's tensors.
