@@ -101,8 +101,9 @@ TEST_CASE("save_header refuses what would not compile, or would compile to somet
   }
   CHECK_THAT(error(exclusive_or, "net", {.include = "a\"\nint b;"}), contains("in an #include"));
   CHECK_THAT(error(exclusive_or, "net", {.source = "./refused.hpp"}), contains("header itself"));
-  CHECK_THAT(error(Model<Seq<Linear<1, 1>, Residual<Named<"\", ReLU>, Named<\"", Tanh>>>>{}, "net"),
-             contains("a quote in a name"));
+  struct Own : protocol::Layer {};
+  CHECK_THAT(error(Model<Seq<Linear<1, 1>, Residual<Own>>>{}, "net"),
+             contains("a layer of your own"));
 
   auto broken = exclusive_or;
   broken.set<"0.bias">({0, std::numeric_limits<float>::quiet_NaN()});
