@@ -39,6 +39,10 @@ class Crew {
   }
   [[nodiscard]] std::size_t size() const { return hands_.size(); }
 
+  /// If so, the caller flushes subnormal numbers, once for a whole step. If not, each thread does:
+  /// one that was started under the caller's flush would keep it for good.
+  [[nodiscard]] bool alone() const { return size() == 1; }
+
   /// The threads that are worth their cost on so many rows.
   [[nodiscard]] std::size_t threads_for(std::size_t rows) const {
     expect_present();
@@ -78,7 +82,7 @@ class Crew {
       hands_[rank].finite = true;
     }
     in_parallel(threads, [&](Member member) {
-      const simd::FlushDenormals flush{member.rank > 0};
+      const simd::FlushDenormals flush{training && !alone()};
       Hand& hand = hands_[member.rank];
       const auto [begin, count] = member.slice(rows, Choice::Many::group);
       const ThreadTeam<T> team{member, board_.data(), begin, rows};

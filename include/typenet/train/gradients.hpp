@@ -110,12 +110,15 @@ class Gradients {
   }
 
   /// Moves the weights, and the running statistics too, so that a refused step changes neither.
-  void apply(const auto& optimizer, T* weights, T* moments, std::uint64_t step,
-             std::size_t threads) {
+  /// With `flushes`, each thread takes subnormal numbers as zero meanwhile.
+  void apply(const auto& optimizer, T* weights, T* moments, std::uint64_t step, std::size_t threads,
+             bool flushes) {
     usable_ = false;
 
-    in_parallel(threads,
-                [&](Member member) { optimise(optimizer, weights, moments, step, member); });
+    in_parallel(threads, [&](Member member) {
+      const simd::FlushDenormals flush{flushes};
+      optimise(optimizer, weights, moments, step, member);
+    });
     if constexpr (values_with(protocol::Role::running, G::tensors) +
                       values_with(protocol::Role::counter, G::tensors) >
                   0) {
@@ -141,7 +144,6 @@ class Gradients {
 
   TYPENET_NOINLINE void optimise(const auto& optimizer, T* weights, T* moments, std::uint64_t step,
                                  Member member) const {
-    const simd::FlushDenormals flush{member.rank > 0};
     const auto [first, count] = member.slice(G::extent, line);
     for (const auto stretch : trained) {
       const std::size_t begin = std::clamp(stretch.begin, first, first + count);

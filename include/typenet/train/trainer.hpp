@@ -75,7 +75,7 @@ class Trainer {
     requires has_loss
   T backward(const X& inputs, const Y& targets, const Weights& weights = {}) {
     if constexpr (sound) {
-      const simd::FlushDenormals flush;
+      const simd::FlushDenormals flush{crew_.alone()};
       return backward_on({Batch{inputs, targets, weights}});
     }
     return 0;
@@ -157,7 +157,7 @@ class Trainer {
   /// Applies the gradients left, once. Does nothing if there are none, or they are not finite.
   void update() {
     optimizer_.check();
-    const simd::FlushDenormals flush;
+    const simd::FlushDenormals flush{crew_.alone()};
     apply();
   }
 
@@ -215,7 +215,7 @@ class Trainer {
   /// With `max_norm` above 0, clips the gradients.
   T step_on(const Rows& batch, double max_norm) {
     optimizer_.check();
-    const simd::FlushDenormals flush;
+    const simd::FlushDenormals flush{crew_.alone()};
     const T loss = backward_on(batch);
     if (max_norm > 0) {
       gradients().clip(max_norm);
@@ -227,7 +227,8 @@ class Trainer {
   void apply() {
     if (gradients().usable()) {
       T* const weights = model_->packed().data();
-      gradients().apply(optimizer_, weights, state_.moments.data(), ++state_.steps, threads_);
+      gradients().apply(optimizer_, weights, state_.moments.data(), ++state_.steps, threads_,
+                        !crew_.alone());
     }
   }
 
