@@ -43,6 +43,16 @@ struct Grid {
 template <class T, class Down, class Across>
 Grid(T*, Down, Across) -> Grid<T, Down, Across>;
 
+/// Room on the stack for a grid of packs `P`.
+template <class P, std::size_t Height, std::size_t Width>
+struct LocalGrid {
+  alignas(P) typename P::Scalar values[Height * Width * P::lanes];
+
+  TYPENET_INLINE constexpr auto grid() {
+    return Grid{+values, Size<Width * P::lanes>{}, Size<P::lanes>{}};
+  }
+};
+
 /// A grid of 16-bit numbers, in which two rows share the floats of one row of `G`, so that one load
 /// serves both. Row 0 is in half `first` of its floats.
 template <class G, class First>

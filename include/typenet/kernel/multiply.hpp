@@ -4,32 +4,13 @@
 #include <algorithm>
 #include <cstddef>
 
+#include <typenet/kernel/epilogue.hpp>
 #include <typenet/kernel/map.hpp>
 #include <typenet/kernel/matrix.hpp>
 #include <typenet/kernel/sparse.hpp>
-#include <typenet/kernel/tile.hpp>
 #include <typenet/simd/shuffle.hpp>
 
 namespace typenet::inline TYPENET_TARGET::kernel {
-
-/// A call costs too much beside a shallow tile, or beside the whole of a small product for one row.
-template <View Y, class M>
-using TilingOf =
-    Tiling<M::inputs, (Y::Layout::height > 1 ? M::inputs <= 32 : M::inputs * M::outputs <= 4096)>;
-
-/// One tile of `y`, from its cell (row, output) on.
-template <class Tiles, std::size_t Height, std::size_t Width, View Y>
-TYPENET_INLINE constexpr void write_tile(Y y, auto bias, std::size_t row, std::size_t output,
-                                         auto... terms) {
-  using P = typename Y::Pack;
-  const auto cell = [=](std::size_t i, std::size_t j) {
-    return Y::Layout::across_rows ? typename Y::Cell{row + j * P::lanes, output + i}
-                                  : typename Y::Cell{row + i, output + j * P::lanes};
-  };
-  Tiles::template run<P, Height, Width>(
-      [&](std::size_t i, std::size_t j) { return bias[cell(i, j)]; },
-      [&](std::size_t i, std::size_t j, P total) { y.put(cell(i, j), total); }, terms...);
-}
 
 /// A group of rows as a tile's operand, from feature `first` on.
 template <class Tiles, View X>
@@ -42,16 +23,26 @@ TYPENET_INLINE constexpr auto group_of(X x, std::size_t row, std::size_t first) 
 template <View Y, class M, View X>
   requires(Y::Layout::across_rows && M::expands)
 TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
-  using Tiles = TilingOf<Y, M>;
-  constexpr std::size_t packs = Y::Layout::group / Y::Pack::lanes;
+  using Tiles = Tiling<Y, M>;
+  using P = typename Y::Pack;
+  constexpr std::size_t packs = Y::Layout::group / P::lanes;
   matrix.for_each_panel([&]<class Panel>(Panel panel) {
     for (std::size_t row = 0; row < y.count; row += Y::Layout::group) {
+      // Deep tiles share one long epilogue, in which an activation's latency is hidden.
+      LocalGrid<P, Tiles::in_place ? 1 : Panel::columns, packs> sums;
       for_each_run<Panel::columns, tile_height(Panel::columns, packs)>(
           [&]<std::size_t Height>(std::size_t column, Size<Height>) {
             const Term term{swapped(panel.template grid<1>(Size<0>{}, column)),
                             group_of<Tiles>(x, row, 0), Tiles::template size<M::depth>};
-            write_tile<Tiles, Height, packs>(y, bias, row, panel.first + column, term);
+            if constexpr (Tiles::in_place) {
+              write_tile<Tiles, Height, packs>(y, bias, {row, panel.first + column}, term);
+            } else {
+              store_tile<P, Height, packs>(sums.grid().from(column, 0), false, nullptr, term);
+            }
           });
+      if constexpr (!Tiles::in_place) {
+        write_sums<packs>(y, bias, {row, panel.first}, sums.grid(), Panel::columns);
+      }
     }
   });
 }
@@ -60,7 +51,7 @@ TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
 template <View Y, class M, View X>
   requires(Y::Layout::across_rows && !M::expands)
 TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
-  using Tiles = TilingOf<Y, M>;
+  using Tiles = Tiling<Y, M>;
   constexpr std::size_t packs = Y::Layout::group / Y::Pack::lanes;
   constexpr std::size_t whole = M::width > panel_width ? M::width / panel_width * panel_width : 0;
   constexpr std::size_t rest = M::width - whole;
@@ -74,11 +65,11 @@ TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
           const Term back{matrix.template panel<rest>(whole).template grid<1>(output, 0),
                           group_of<Tiles>(x, row, whole), Tiles::template size<rest>};
           if constexpr (whole == 0) {
-            write_tile<Tiles, Height, packs>(y, bias, row, output, back);
+            write_tile<Tiles, Height, packs>(y, bias, {row, output}, back);
           } else if constexpr (rest == 0) {
-            write_tile<Tiles, Height, packs>(y, bias, row, output, front);
+            write_tile<Tiles, Height, packs>(y, bias, {row, output}, front);
           } else {
-            write_tile<Tiles, Height, packs>(y, bias, row, output, front, back);
+            write_tile<Tiles, Height, packs>(y, bias, {row, output}, front, back);
           }
         });
   }
@@ -99,7 +90,7 @@ TYPENET_INLINE constexpr void for_each_row_run(std::size_t row, std::size_t coun
 template <View Y, class M, View X>
   requires(!Y::Layout::across_rows && M::expands)
 TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
-  using Tiles = TilingOf<Y, M>;
+  using Tiles = Tiling<Y, M>;
   constexpr std::size_t lanes = Y::Pack::lanes;
   std::size_t done = 0;
   if constexpr (constexpr std::size_t sparse = sparse_columns(M::inputs, M::outputs, lanes);
@@ -123,7 +114,7 @@ TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
               [&]<std::size_t Packs>(std::size_t pack, Size<Packs>) {
                 const Term term{inputs, panel.template grid<lanes>(Size<0>{}, pack * lanes),
                                 Tiles::template size<M::depth>};
-                write_tile<Tiles, Height, Packs>(y, bias, row, panel.first + pack * lanes, term);
+                write_tile<Tiles, Height, Packs>(y, bias, {row, panel.first + pack * lanes}, term);
               });
         });
   });

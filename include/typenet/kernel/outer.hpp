@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <utility>
 
-#include <typenet/core/buffer.hpp>
 #include <typenet/kernel/map.hpp>
 #include <typenet/kernel/matrix.hpp>
 #include <typenet/kernel/sparse.hpp>
@@ -93,9 +92,8 @@ TYPENET_INLINE bool add_sparse(auto matrix, bool add, P& witness, Deep deep, Vie
   }
 
   std::uint64_t chosen[Deep::features];
-  alignas(detail::cache_line) T values[word * simd::sums_in_flight * P::lanes];
-  constexpr Size<simd::sums_in_flight * P::lanes> stride;
-  const Grid rows{+values, stride, Size<P::lanes>{}};
+  LocalGrid<P, word, simd::sums_in_flight> room;
+  const auto rows = room.grid();
   for (std::size_t top = 0; top < deep.count; top += word) {
     for (std::size_t feature = 0; feature < Deep::features; ++feature) {
       chosen[feature] = bits_of(top, feature);
@@ -171,8 +169,8 @@ TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
           }
         } else {
           constexpr std::size_t most = 64;
-          alignas(detail::cache_line) T values[most * Stride];
-          const Grid rows{+values, Size<Stride>{}, lanes};
+          LocalGrid<P, most, Stride / P::lanes> room;
+          const auto rows = room.grid();
           for (std::size_t row = 0; row < wide.count; row += most) {
             const std::size_t count = std::min(most, wide.count - row);
             transpose_block<P>(rows, wide, {row, first}, count, Columns);

@@ -7,10 +7,8 @@
 #include <cstdint>
 #include <span>
 
-#include <typenet/core/buffer.hpp>
-#include <typenet/kernel/block.hpp>
+#include <typenet/kernel/epilogue.hpp>
 #include <typenet/kernel/matrix.hpp>
-#include <typenet/kernel/tile.hpp>
 
 namespace typenet::inline TYPENET_TARGET::kernel {
 
@@ -118,8 +116,8 @@ TYPENET_INLINE void multiply_sparse(Y y, M matrix, X x, auto bias) {
   constexpr std::size_t most =
       Y::Layout::height == 1 ? 1 : std::clamp<std::size_t>(4096 / words, 1, 11 * Y::Layout::height);
   std::uint64_t chosen[words][most];
-  alignas(detail::cache_line) typename Y::Scalar values[most * simd::sums_in_flight * P::lanes];
-  const Grid sums{+values, Size<simd::sums_in_flight * P::lanes>{}, Size<P::lanes>{}};
+  LocalGrid<P, most, simd::sums_in_flight> room;
+  const auto sums = room.grid();
 
   for (std::size_t top = 0; top < y.count; top += most) {
     const std::size_t count = std::min(most, y.count - top);
@@ -135,13 +133,7 @@ TYPENET_INLINE void multiply_sparse(Y y, M matrix, X x, auto bias) {
             store_rows<P, Packs>(sums, i > 0, nullptr, inputs, weights.from(i * word, 0),
                                  {chosen[i], count});
           }
-          for (std::size_t row = 0; row < count; ++row) {
-            TYPENET_UNROLL_BY(4)
-            for (std::size_t j = 0; j < Packs; ++j) {
-              const typename Y::Cell at{top + row, output + j * P::lanes};
-              y.put(at, bias[at] + P::load(sums(row, j)));
-            }
-          }
+          write_sums<Packs>(y, bias, {top, output}, sums, count);
         });
   }
 }

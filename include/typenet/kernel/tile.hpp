@@ -182,9 +182,9 @@ template <simd::AnyPack P, std::size_t Height, std::size_t Width,
           std::size_t Ways = ways_for(Height * Width), class Witness>
 TYPENET_INLINE constexpr void sum_tile(auto out, bool add, [[maybe_unused]] Witness witness,
                                        const auto&... terms) {
-  using Sums = Tile<P, Height, Width, Ways>;
-  Sums tile = add ? Sums{[=](std::size_t i, std::size_t j) { return P::load(out(i, j)); }}
-                  : Sums{[](std::size_t, std::size_t) { return P{0}; }};
+  using Registers = Tile<P, Height, Width, Ways>;
+  Registers tile = add ? Registers{[=](std::size_t i, std::size_t j) { return P::load(out(i, j)); }}
+                       : Registers{[](std::size_t, std::size_t) { return P{0}; }};
   (tile.add(terms), ...);
   tile.each([=](std::size_t i, std::size_t j, P sum) { sum.store(out(i, j)); });
   if constexpr (std::is_pointer_v<Witness>) {
@@ -202,35 +202,6 @@ template <simd::AnyPack P, std::size_t Height, std::size_t Width>
 TYPENET_NOINLINE constexpr void store_tile(auto out, bool add, auto witness, const auto&... terms) {
   sum_tile<P, Height, Width>(out, add, witness, terms...);
 }
-
-/// How a product's tiles are compiled: in place for its `Depth`, or as calls of `store_tile`.
-template <std::size_t Depth, bool InPlace>
-struct Tiling {
-  /// A size as this kind of tile wants it.
-  template <std::size_t N>
-  static constexpr std::conditional_t<InPlace, Size<N>, std::size_t> size = Size<N>{};
-
-  /// Calls finish(i, j, start(i, j) + the sum of the terms).
-  template <simd::AnyPack P, std::size_t Height, std::size_t Width>
-  TYPENET_INLINE static constexpr void run(auto start, auto finish, auto... terms) {
-    if constexpr (InPlace) {
-      Tile<P, Height, Width, ways_for(Height * Width, Depth)> tile{start};
-      (tile.add(terms), ...);
-      tile.each(finish);
-    } else {
-      alignas(P) typename P::Scalar values[Height * Width * P::lanes];
-      const Grid sums{+values, Size<Width * P::lanes>{}, Size<P::lanes>{}};
-      store_tile<P, Height, Width>(sums, false, nullptr, terms...);
-      TYPENET_UNROLL_BY(1)
-      for (std::size_t i = 0; i < Height; ++i) {
-        TYPENET_UNROLL_BY(4)
-        for (std::size_t j = 0; j < Width; ++j) {
-          finish(i, j, start(i, j) + P::load(sums(i, j)));
-        }
-      }
-    }
-  }
-};
 
 /// The packs across a tile that has many rows to choose from.
 inline constexpr std::size_t widest_tile = simd::registers / 8;

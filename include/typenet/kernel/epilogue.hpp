@@ -1,0 +1,62 @@
+// From a tile's sums to the view that they are for, whose `put` may apply an activation.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include <typenet/kernel/block.hpp>
+#include <typenet/kernel/tile.hpp>
+
+namespace typenet::inline TYPENET_TARGET::kernel {
+
+/// How the tiles of the product y = M x are compiled: in place, or as calls of `store_tile`. A call
+/// costs too much beside a shallow tile, or beside the whole of a small product for one row.
+template <View Y, class M>
+struct Tiling {
+  static constexpr std::size_t depth = M::inputs;
+  static constexpr bool in_place = Y::Layout::height > 1 ? depth <= 32 : depth* M::outputs <= 4096;
+
+  /// A size as this kind of tile wants it.
+  template <std::size_t N>
+  static constexpr std::conditional_t<in_place, Size<N>, std::size_t> size = Size<N>{};
+};
+
+/// Where sum (i, j) goes, of a tile that begins at `corner`.
+template <class Cell>
+TYPENET_INLINE constexpr Cell cell_of(Cell corner, std::size_t i, std::size_t j) {
+  constexpr std::size_t lanes = Cell::Of::Pack::lanes;
+  return Cell::Of::Layout::across_rows ? Cell{corner.row + j * lanes, corner.feature + i}
+                                       : Cell{corner.row + i, corner.feature + j * lanes};
+}
+
+/// Writes `height` rows of stored sums, with the bias, to `y` from `corner` on.
+template <std::size_t Width, View Y>
+TYPENET_INLINE constexpr void write_sums(Y y, auto bias, typename Y::Cell corner, auto sums,
+                                         std::size_t height) {
+  TYPENET_UNROLL_BY(1)
+  for (std::size_t i = 0; i < height; ++i) {
+    TYPENET_UNROLL_BY(4)
+    for (std::size_t j = 0; j < Width; ++j) {
+      const auto at = cell_of(corner, i, j);
+      y.put(at, bias[at] + Y::Pack::load(sums(i, j)));
+    }
+  }
+}
+
+/// One tile of `y`, from `corner` on: the bias plus the terms.
+template <class Tiles, std::size_t Height, std::size_t Width, View Y>
+TYPENET_INLINE constexpr void write_tile(Y y, auto bias, typename Y::Cell corner, auto... terms) {
+  using P = typename Y::Pack;
+  if constexpr (Tiles::in_place) {
+    Tile<P, Height, Width, ways_for(Height * Width, Tiles::depth)> tile{
+        [&](std::size_t i, std::size_t j) { return bias[cell_of(corner, i, j)]; }};
+    (tile.add(terms), ...);
+    tile.each([&](std::size_t i, std::size_t j, P sum) { y.put(cell_of(corner, i, j), sum); });
+  } else {
+    LocalGrid<P, Height, Width> sums;
+    store_tile<P, Height, Width>(sums.grid(), false, nullptr, terms...);
+    write_sums<Width>(y, bias, corner, sums.grid(), Height);
+  }
+}
+
+}  // namespace typenet::inline TYPENET_TARGET::kernel
