@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 
 #include <typenet/core/buffer.hpp>
@@ -149,15 +148,11 @@ class Inference {
       one_call(weights, input.data, output.data);
       return;
     }
-    std::array<T, Chain::inputs> x;
-    std::array<T, Chain::outputs> y;
-    for (std::size_t i = 0; i < x.size(); ++i) {
-      x[i] = input(0, i);
-    }
-    one_call(weights, x.data(), y.data());
-    for (std::size_t i = 0; i < y.size(); ++i) {
-      output(0, i) = y[i];
-    }
+    T x[padded(Chain::inputs)];
+    T y[padded(Chain::outputs)];
+    transfer(input, kernel::Block<T, typename Choice::OneRow, Chain::inputs>{{1}, x});
+    one_call(weights, x, y);
+    transfer(output, kernel::Block<T, typename Choice::OneRow, Chain::outputs>{{1}, y});
   }
 };
 

@@ -15,6 +15,7 @@
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
+/// In bytes, on the processors that have the least.
 inline constexpr std::size_t first_cache = std::size_t{32} * 1024;
 
 /// The weights of a tensor that inference skips where their inputs are zero.
@@ -36,6 +37,7 @@ struct Costs {
   std::size_t across_features = 0;
   std::size_t alone = 0;  ///< Across features, with no other row to share the weights' loads.
 
+  /// `rectified` says that the network has a `ReLU`, and so zeros to skip.
   constexpr Costs(const auto& tensors, std::size_t inputs, std::size_t outputs, std::size_t lanes,
                   bool training, bool rectified) {
     constexpr std::size_t activation = 4;
