@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 #include <cstddef>
 #include <numeric>
 #include <span>
@@ -19,11 +19,7 @@
 
 namespace reference {
 
-// Few rows and many take different paths, so these lie on both sides of every block size.
-inline constexpr std::array<std::size_t, 9> row_counts{1, 2, 7, 16, 19, 37, 64, 75, 261};
-inline constexpr std::array<std::size_t, 5> step_row_counts{5, 40, 3, 270, 33};
-
-enum class Targets { reals, shares, labels, distributions };
+enum class Targets { reals, shares, bits, labels, distributions };
 
 template <std::size_t N>
 struct TensorName {
@@ -39,10 +35,11 @@ inline std::string key(const std::string& part, std::size_t rows) {
   return part + '/' + std::to_string(rows);
 }
 
-template <class Net, class T, Targets Kind, TensorName... Names>
+template <class Net, class Stored, Targets Kind, TensorName... Names>
 class Case {
  public:
-  using Model = typenet::Model<Net, T>;
+  using Model = typenet::Model<Net, Stored>;
+  using T = typename Model::Scalar;
 
   explicit Case(const std::string& name)
       : recording_(name, std::is_same_v<T, float> ? 1e-4 : 1e-9) {
@@ -51,13 +48,42 @@ class Case {
   }
 
   void inference_and_training(auto& trainer) {
-    inference(trainer);
+    predictions();
+    jacobian();
+    training(trainer);
+  }
+
+  void predictions() {
+    for (const std::size_t rows : recording_.counts("rows/every")) {
+      check_predict(key("predict", rows), rows);
+    }
+    recording_.check("predict/1", values(model(inputs(1))));
+  }
+
+  void jacobian() {
+    std::vector<T> derivatives(outputs * width);
+    model.jacobian(inputs(1), derivatives);
+    recording_.check("jacobian", values(derivatives));
+  }
+
+  void training(auto& trainer) {
+    evaluation_losses(trainer);
     gradients(trainer);
     steps(trainer);
   }
 
+  // A shuffled epoch of one batch.
+  void fit(auto& trainer) {
+    const std::size_t rows = some_rows_.back();
+    const auto weights = noise<T>("weights", rows, 1);
+    const auto history = trainer.fit(inputs(rows), targets(rows),
+                                     {.batch_size = static_cast<int>(rows), .weights = weights});
+    recording_.check("fit", history.loss);
+    check_tensors("fitted");
+  }
+
   void outside_loss(auto& trainer) {
-    for (const std::size_t rows : {7U, 75U, 261U}) {
+    for (const std::size_t rows : some_rows_) {
       const auto x = inputs(rows);
       std::vector<T> y(rows * outputs), input_gradients(x.size());
       trainer.forward(x, y);
@@ -88,7 +114,7 @@ class Case {
 
   // The first results again, from column-major memory with gaps. Leaves the model as it is.
   void strided_rows(auto& trainer) {
-    for (const std::size_t rows : {7U, 75U, 261U}) {
+    for (const std::size_t rows : some_rows_) {
       const std::size_t stride = rows + 3;
       const auto columns = [&](const std::vector<T>& flat) {
         const std::size_t count = flat.size() / rows;
@@ -114,6 +140,7 @@ class Case {
   }
 
   void check_all_read() const { recording_.check_all_read(); }
+  double worst_error() const { return recording_.worst_error(); }
 
   Model model;
 
@@ -128,6 +155,9 @@ class Case {
   static auto targets(std::size_t rows) {
     const bool reals = Kind == Targets::reals;
     auto flat = noise<T>(key("targets", rows), rows * outputs, reals ? 0 : 0.5, reals ? 2 : 0.5);
+    if (Kind == Targets::bits) {
+      for (T& value : flat) value = std::round(value);
+    }
     std::vector<int> labels;
     for (std::size_t i = 0; i < rows; ++i) {
       const auto row = std::span(flat).subspan(i * outputs, outputs);
@@ -180,24 +210,17 @@ class Case {
     recording_.check(part, values(y));
   }
 
-  void inference(auto& trainer) {
-    for (const std::size_t rows : row_counts) {
-      check_predict(key("predict", rows), rows);
+  void evaluation_losses(auto& trainer) {
+    for (const std::size_t rows : recording_.counts("rows/every")) {
       recording_.check(key("loss", rows), {trainer.loss(inputs(rows), targets(rows))});
     }
-    recording_.check("predict/1", values(model(inputs(1))));
-    std::vector<T> jacobian(outputs * width);
-    model.jacobian(inputs(1), jacobian);
-    recording_.check("jacobian", values(jacobian));
   }
 
   void gradients(auto& trainer) {
-    for (const std::size_t rows : row_counts) {
-      if (rows > 2 || recording_.has(key("backward", rows) + "/loss")) {  // not with BatchNorm
-        check_backward(key("backward", rows), trainer, rows);
-      }
+    for (const std::size_t rows : recording_.counts("rows/backward")) {
+      check_backward(key("backward", rows), trainer, rows);
     }
-    for (const std::size_t rows : {7U, 261U}) {
+    for (const std::size_t rows : {some_rows_.front(), some_rows_.back()}) {
       check_backward(key("row_weights", rows), trainer, rows, noise<T>("weights", rows, 1));
       if constexpr (Kind == Targets::reals || Kind == Targets::shares) {
         const auto weights = noise<T>("weights", rows * outputs, 1);
@@ -209,7 +232,7 @@ class Case {
   // Alternates step() with backward() and update(), which must come to the same.
   void steps(auto& trainer) {
     bool whole = true;
-    for (const std::size_t rows : step_row_counts) {
+    for (const std::size_t rows : step_rows_) {
       const auto x = inputs(rows);
       const auto t = targets(rows);
       recording_.check(key("step", rows), {whole ? trainer.step(x, t) : trainer.backward(x, t)});
@@ -221,6 +244,8 @@ class Case {
   }
 
   Recording recording_;
+  std::vector<std::size_t> some_rows_ = recording_.counts("rows/some");
+  std::vector<std::size_t> step_rows_ = recording_.counts("rows/steps");
 };
 
 }  // namespace reference

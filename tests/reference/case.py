@@ -2,16 +2,27 @@
 
 from collections.abc import Callable
 from copy import deepcopy
+from typing import NamedTuple
 
 import torch
+from modules import MinMax, Rescale, Standardize, leaves
 from recording import Recording, noise
 from torch import Tensor, nn
 
-ROW_COUNTS = [1, 2, 7, 16, 19, 37, 64, 75, 261]
-STEP_ROW_COUNTS = [5, 40, 3, 270, 33]
-
 Loss = Callable[[Tensor, Tensor], Tensor]  # not reduced: one value a row, or one an output
 Targets = Callable[[Tensor], Tensor]  # from noise of the outputs' shape
+
+
+class Rows(NamedTuple):
+    """The sizes of the batches."""
+
+    every: tuple[int, ...]  # for outputs, losses and gradients; the first is 1
+    some: tuple[int, ...]  # of those, for the other parts
+    steps: tuple[int, ...]
+
+
+# Few rows and many take different paths, so these lie on both sides of every block size.
+USUAL_ROWS = Rows((1, 2, 7, 16, 19, 37, 64, 75, 261), (7, 75, 261), (5, 40, 3, 270, 33))
 
 
 def reals(values: Tensor) -> Tensor:
@@ -20,6 +31,10 @@ def reals(values: Tensor) -> Tensor:
 
 def shares(values: Tensor) -> Tensor:
     return (values + 1) / 2
+
+
+def bits(values: Tensor) -> Tensor:
+    return (values >= 0).to(values.dtype)
 
 
 def labels(values: Tensor) -> Tensor:
@@ -41,8 +56,18 @@ def start_range(name: str, tensor: Tensor) -> tuple[float, float]:
 
 
 class Case:
-    def __init__(self, name: str, width: int, net: nn.Module, loss: Loss, targets: Targets) -> None:
-        self.recording = Recording(name)
+    def __init__(
+        self,
+        name: str,
+        width: int,
+        net: nn.Module,
+        loss: Loss,
+        targets: Targets,
+        rows: Rows = USUAL_ROWS,
+    ) -> None:
+        self.recording, self.rows = Recording(name), rows
+        for part, counts in rows._asdict().items():
+            self.recording.numbers(f"rows/{part}", *counts)
         self.width, self.net, self.loss, self.make_targets = width, net, loss, targets
         self.outputs = net.eval()(self.inputs(1)).shape[1]
         self.recording.numbers("parameter_count", sum(p.numel() for p in net.parameters()))
@@ -88,20 +113,25 @@ class Case:
         self.record_gradients(key, net)
         return net
 
-    def inference(self) -> None:
-        self.net.eval()
-        for rows in ROW_COUNTS:
-            self.recording.tensor(f"predict/{rows}", self.net(self.inputs(rows)))
-            self.recording.tensor(f"loss/{rows}", self.losses(self.net, rows).mean())
-        self.recording.tensor("jacobian", torch.func.jacrev(self.net)(self.inputs(1)))
+    def predictions(self) -> None:
+        for rows in self.rows.every:
+            self.recording.tensor(f"predict/{rows}", self.net.eval()(self.inputs(rows)))
+
+    def jacobian(self) -> None:
+        self.recording.tensor("jacobian", torch.func.jacrev(self.net.eval())(self.inputs(1)))
+
+    def evaluation_losses(self) -> None:
+        for rows in self.rows.every:
+            self.recording.tensor(f"loss/{rows}", self.losses(self.net.eval(), rows).mean())
 
     def gradients(self) -> None:
         batch_norm = any(isinstance(layer, nn.BatchNorm1d) for layer in self.net.modules())
-        for rows in ROW_COUNTS:
-            # Over two rows BatchNorm gives plus or minus 1, and gradients of rounding noise.
-            if rows > 2 or not batch_norm:
-                self.record_backward(f"backward/{rows}", rows)
-        for rows in 7, 261:
+        # Over two rows BatchNorm gives plus or minus 1, and gradients of rounding noise.
+        counts = [rows for rows in self.rows.every if rows > 2 or not batch_norm]
+        self.recording.numbers("rows/backward", *counts)
+        for rows in counts:
+            self.record_backward(f"backward/{rows}", rows)
+        for rows in self.rows.some[0], self.rows.some[-1]:
             self.record_backward(f"row_weights/{rows}", rows, 1 + noise("weights", rows, 1))
             if self.make_targets in (reals, shares):
                 weights = 1 + noise("weights", rows, self.outputs)
@@ -109,7 +139,7 @@ class Case:
 
     def steps(self, optimizer: torch.optim.Optimizer) -> None:
         self.net.train()
-        for rows in STEP_ROW_COUNTS:
+        for rows in self.rows.steps:
             optimizer.zero_grad()
             loss = self.losses(self.net, rows).mean()
             torch.autograd.backward(loss)
@@ -118,8 +148,18 @@ class Case:
         self.record_tensors("trained")
         self.recording.tensor("trained/predict", self.net.eval()(self.inputs(19)))
 
+    def fit(self, optimizer: torch.optim.Optimizer) -> None:
+        """An epoch of one batch, so that the order of its rows does not matter."""
+        rows = self.rows.some[-1]
+        optimizer.zero_grad()
+        loss = ((1 + noise("weights", rows, 1)) * self.losses(self.net.train(), rows)).mean()
+        torch.autograd.backward(loss)
+        optimizer.step()
+        self.recording.tensor("fit", loss)
+        self.record_tensors("fitted")
+
     def outside_loss(self) -> None:
-        for rows in 7, 75, 261:
+        for rows in self.rows.some:
             net, x = self.training_copy(), self.inputs(rows).requires_grad_()
             y = net(x)
             y.backward(noise("output_gradients", rows, self.outputs))
@@ -139,3 +179,17 @@ class Case:
         for name, tensor in self.net.state_dict().items():
             tensor.lerp_(other.state_dict()[name], 0.3)
         self.record_tensors("lerp")
+
+    def calibrate(self) -> None:
+        hooks = [
+            layer.register_forward_pre_hook(lambda layer, inputs: layer.calibrate(*inputs))
+            for layer in self.net.modules()
+            if isinstance(layer, Standardize | MinMax)
+        ]
+        with torch.no_grad():
+            self.net.eval()(self.inputs(261))
+        for hook in hooks:
+            hook.remove()
+        if isinstance(last := leaves(self.net)[-1], Rescale):
+            last.calibrate(self.targets(261))
+        self.record_tensors("calibrated")

@@ -24,7 +24,9 @@ cross_entropy = nn.CrossEntropyLoss(reduction="none")
 
 
 def record(case: Case, optimizer: Optimizer, *more: Callable[[Case], None]) -> None:
-    case.inference()
+    case.predictions()
+    case.jacobian()
+    case.evaluation_losses()
     case.gradients()
     case.steps(optimizer(case.net.parameters()))
     for part in more:
@@ -110,18 +112,12 @@ def logits() -> None:
 
 
 def scaled() -> None:
-    first, middle, last = Standardize(5, eps=0.01), MinMax(18), Rescale(3)
-    net = Sequential(first, Linear(5, 18), nn.Mish(), middle, Linear(18, 3), last)
-
-    def calibrate(case: Case) -> None:
-        x, t = case.inputs(261), case.targets(261)
-        first.std, first.mean = torch.std_mean(x, 0, correction=0)
-        middle.min, middle.max = torch.aminmax(net[:3](x), dim=0)
-        last.scale, last.shift = torch.std_mean(t, 0, correction=0)
-        case.record_tensors("calibrated")
-
+    last = Rescale(3)
+    net = Sequential(
+        Standardize(5, eps=0.01), Linear(5, 18), nn.Mish(), MinMax(18), Linear(18, 3), last
+    )
     case = Case("scaled", 5, net, lambda y, t: mse(y / last.scale, t / last.scale) / 2, reals)
-    record(case, partial(optim.SGD, lr=0.02), Case.lerp, calibrate)
+    record(case, partial(optim.SGD, lr=0.02), Case.lerp, Case.calibrate)
 
 
 if __name__ == "__main__":

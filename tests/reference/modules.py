@@ -28,6 +28,10 @@ class Standardize(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         return (x - self.mean) / (self.std + self.eps)
 
+    def calibrate(self, x: Tensor) -> None:
+        self.mean = x.mean(0)
+        self.std = torch.where((x == x[0]).all(0), 1 - self.eps, x.std(0, correction=0))
+
 
 class MinMax(nn.Module):
     min: Tensor
@@ -39,7 +43,10 @@ class MinMax(nn.Module):
         self.register_buffer("max", torch.ones(width))
 
     def forward(self, x: Tensor) -> Tensor:
-        return (x - self.min) / (self.max - self.min)
+        return (x - self.min) / torch.where(self.max == self.min, 1, self.max - self.min)
+
+    def calibrate(self, x: Tensor) -> None:
+        self.min, self.max = torch.aminmax(x, dim=0)
 
 
 class Rescale(nn.Module):
@@ -53,6 +60,16 @@ class Rescale(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return x * self.scale + self.shift
+
+    def calibrate(self, targets: Tensor) -> None:
+        self.scale, self.shift = torch.std_mean(targets, 0, correction=0)
+
+
+class Step(nn.Module):
+    """Passes gradients straight through, as the learning rules of threshold neurons do."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return (x >= 0) + (x - x.detach())
 
 
 class Residual(nn.Sequential):
@@ -79,3 +96,10 @@ class SwiGLU(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         y: Tensor = self.down_proj(nn.functional.silu(self.gate_proj(x)) * self.up_proj(x))
         return y
+
+
+def leaves(net: nn.Module) -> list[nn.Module]:
+    """The layers in order, through plain sequences and without identities."""
+    if type(net) is nn.Sequential:
+        return [leaf for child in net for leaf in leaves(child)]
+    return [] if isinstance(net, nn.Identity) else [net]

@@ -51,13 +51,17 @@ class Recording {
     lines_ = unread_;
   }
 
-  bool has(const std::string& key) const { return lines_.contains(key); }
-
   const std::vector<double>& numbers(const std::string& key) {
     CAPTURE(key);
-    REQUIRE(has(key));
+    REQUIRE(lines_.contains(key));
     unread_.erase(key);
     return lines_[key];
+  }
+
+  std::vector<std::size_t> counts(const std::string& key) {
+    std::vector<std::size_t> result;
+    for (const double count : numbers(key)) result.push_back(static_cast<std::size_t>(count));
+    return result;
   }
 
   // The tolerance is relative to the tensor's largest value, down to a floor: some gradients are
@@ -72,7 +76,11 @@ class Recording {
     for (std::size_t i = 0; i < values.size(); ++i) {
       sums[i % sums.size()] += signs[i] < 0 ? -values[i] : values[i];
     }
-    const double margin = tolerance_ * std::max(line[1], 0.01);
+    const double size = std::max(line[1], 0.01);
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      worst_error_ = std::max(worst_error_, std::abs(sums[i] - expected[i]) / size);
+    }
+    const double margin = tolerance_ * size;
     CAPTURE(sums, expected, margin);
     CHECK(std::ranges::equal(sums, expected,
                              [=](double a, double b) { return std::abs(a - b) <= margin; }));
@@ -86,8 +94,11 @@ class Recording {
     CHECK(unread.empty());
   }
 
+  double worst_error() const { return worst_error_; }
+
  private:
   double tolerance_;
+  double worst_error_ = 0;
   std::map<std::string, std::vector<double>> lines_;
   std::map<std::string, std::vector<double>> unread_;
 };

@@ -9,29 +9,32 @@ import math
 import zlib
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor
 
+DATA = Path(__file__).parent / "data"
 SUMS = 5
+FLOOR = 0.01  # errors are relative to a tensor's largest magnitude, or to this if it is more
 
 
 def noise(key: str, *shape: int) -> Tensor:
     """Values spread evenly over [-1, 1), each exact as a float."""
-    state = zlib.crc32(key.encode())
-    values = []
-    for _ in range(math.prod(shape)):
-        state = (state * 6364136223846793005 + 1442695040888963407) % 2**64
-        values.append((state >> 40) / 2**23 - 1)
-    return torch.tensor(values, dtype=torch.float64).reshape(shape)
+    # All steps of state = a * state + c at once, modulo 2**64.
+    powers = np.full(math.prod(shape), 6364136223846793005, np.uint64).cumprod()
+    series = powers.cumsum() - powers + np.uint64(1)
+    states = powers * np.uint64(zlib.crc32(key.encode())) + series * np.uint64(1442695040888963407)
+    values = (states >> np.uint64(40)) / 2**23 - 1
+    return torch.tensor(values, dtype=torch.get_default_dtype()).reshape(shape)
 
 
 class Recording:
     def __init__(self, name: str) -> None:
-        self.path = Path(__file__).parent / "data" / f"{name}.txt"
-        self.lines: list[str] = []
+        self.name = name
+        self.lines: dict[str, tuple[float, ...]] = {}
 
     def numbers(self, key: str, *values: float) -> None:
-        self.lines.append(" ".join([key, *(f"{value:.13g}" for value in values)]))
+        self.lines[key] = values
 
     def tensor(self, key: str, tensor: Tensor) -> None:
         flat = tensor.detach().double().flatten()
@@ -39,5 +42,16 @@ class Recording:
         sums = [signed[i::SUMS].sum().item() for i in range(min(SUMS, len(flat)))]
         self.numbers(key, len(flat), flat.abs().max().item(), *sums)
 
-    def save(self) -> None:
-        self.path.write_text("\n".join(self.lines) + "\n")
+    def distance(self, other: "Recording") -> float:
+        """The largest error of `other` as recording.hpp measures it, or NaN."""
+        errors = [
+            np.abs(np.subtract(line[2:], other.lines[key][2:])).max() / max(line[1], FLOOR)
+            for key, line in self.lines.items()
+            if len(line) > 2
+        ]
+        return float(np.max(errors))
+
+    def save(self, folder: Path = DATA) -> None:
+        with (folder / f"{self.name}.txt").open("w") as file:
+            for key, values in self.lines.items():
+                print(key, *(f"{value:.13g}" for value in values), file=file)
