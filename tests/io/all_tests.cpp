@@ -4,6 +4,7 @@
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "bad_safetensors_test.cpp"
 #include "describe_test.cpp"
+#include "edges_test.cpp"
 #include "manual_test.cpp"
 #include "onnx_graph_test.cpp"
 #include "onnx_test.cpp"
