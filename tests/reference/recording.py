@@ -44,11 +44,12 @@ class Recording:
 
     def distance(self, other: "Recording") -> float:
         """The largest error of `other` as recording.hpp measures it, or NaN."""
-        errors = [
-            np.abs(np.subtract(line[2:], other.lines[key][2:])).max() / max(line[1], FLOOR)
-            for key, line in self.lines.items()
-            if len(line) > 2
-        ]
+        with np.errstate(invalid="ignore"):  # training may have diverged
+            errors = [
+                np.abs(np.subtract(line[2:], other.lines[key][2:])).max() / max(line[1], FLOOR)
+                for key, line in self.lines.items()
+                if len(line) > 2
+            ]
         return float(np.max(errors))
 
     def save(self, folder: Path = DATA) -> None:
