@@ -14,8 +14,6 @@ using namespace typenet;
 
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 // With the input 1, the weight's gradient is the output's.
 struct GivenGradient {
   Model<Line, double> model = line(1);
@@ -39,7 +37,8 @@ TEST_CASE_METHOD(GivenGradient, "A norm to clip to must be at least 0") {
 }
 
 TEST_CASE_METHOD(GivenGradient, "A given gradient that is not finite is not applied") {
-  trainer.backward_from(one, Values{GENERATE(infinity, std::nan(""))});
+  const double bad = GENERATE(std::numeric_limits<double>::infinity(), std::nan(""));
+  trainer.backward_from(one, Values{bad});
   trainer.update();
   CHECK(slope(model) == 1);
 }
