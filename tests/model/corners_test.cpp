@@ -29,6 +29,14 @@ TEST_CASE("a trainer that was moved from is refused") {
   CHECK_THAT(error_of([&] { trainer.step(std::array{1.0}, std::array{0.0}); }),
              contains("moved from"));
 }
+
+TEST_CASE("a trainer whose large model was moved from is refused") {
+  Model<Linear<70, 70>> model;
+  Trainer trainer{model, SGD{}};
+  const auto other = std::move(model);
+  std::vector<float> y(70);
+  CHECK_THAT(error_of([&] { trainer.forward(wave(70), y); }), contains("moved from"));
+}
 // NOLINTEND(bugprone-use-after-move)
 
 TEST_CASE("a view outlasts assignment to its model") {

@@ -101,24 +101,42 @@ TEST_CASE("Norms start as PyTorch's do, and initialize leaves them alone") {
                model.get<"1.num_batches_tracked">()) == Values(7));
 }
 
-TEMPLATE_TEST_CASE("Copies and moves carry the weights and share nothing", "", Small, Large) {
-  Model<TestType> model{Seed{1}};
+TEMPLATE_TEST_CASE("Copies and moves carry the weights and share nothing", "", Model<Small>,
+                   Model<Large>, StaticModel<Small>, (Model<Large, BFloat16>)) {
+  TestType model{Seed{1}};
   const Values original = weights(model);
 
-  Model<TestType> copy = model;
-  Model<TestType> assigned;
+  TestType copy = model;
+  TestType assigned;
   assigned = model;
   model.initialize(init::Zeros{});
   CHECK(weights(copy) == original);
   CHECK(weights(assigned) == original);
 
-  const Model<TestType> moved = std::move(copy);
+  const TestType moved = std::move(copy);
   model = std::move(assigned);
   CHECK(weights(moved) == original);
   CHECK(weights(model) == original);
 
   copy = moved;  // a model that was moved from can be assigned to
   CHECK(weights(copy) == original);
+}
+
+TEMPLATE_TEST_CASE("Assignment to itself and swaps lose no weights", "", Model<Small>, Model<Large>,
+                   StaticModel<Small>) {
+  TestType model{Seed{1}}, other{Seed{2}};
+  const Values original = weights(model), others = weights(other);
+  TestType& same = model;
+
+  model = same;
+  CHECK(weights(model) == original);
+  model = std::move(same);
+  CHECK(weights(model) == original);
+  std::swap(model, model);
+  CHECK(weights(model) == original);
+  std::swap(model, other);
+  CHECK(weights(model) == others);
+  CHECK(weights(other) == original);
 }
 
 TEST_CASE("A model converts to another number type only explicitly") {
