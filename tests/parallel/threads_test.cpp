@@ -58,6 +58,23 @@ TEST_CASE("a bad row in any thread's part refuses the whole step") {
   CHECK(state(model) == state(CoupledModel{}));
 }
 
+TEST_CASE("a step leaves no thread taking subnormal numbers as zero") {
+  const auto threads_that_keep_them = [] {
+    std::atomic<int> count = 0;
+#pragma omp parallel num_threads(2)
+    {
+      const volatile double least = std::numeric_limits<double>::min();
+      count += least / 2 > 0 ? 1 : 0;
+    }
+    return count.load();
+  };
+  CoupledModel model;
+  Trainer trainer{model, MSE{}, SGD{}};
+  trainer.use(Threads{2});
+  trainer.step(inputs, targets);
+  CHECK(threads_that_keep_them() == 2);
+}
+
 TEST_CASE("large work uses the threads asked for, and small work stays on one") {
   Model<Seq<Census, Linear<5, 3>>, double> model;
   Trainer trainer{model, MSE{}, SGD{}};
