@@ -154,3 +154,25 @@ TEST_CASE("Rows may start at any float and end at a guard page") {
   CHECK(trainer.backward(Guarded(x).floats, Guarded(t).floats, Guarded(weights).floats) ==
         trainer.backward(x, t, weights));
 }
+
+// A first Linear reads the caller's rows where they lie, and the last one may write there.
+TEMPLATE_TEST_CASE("A bare Linear stays within rows that end at a guard page", "", (Linear<3, 3>),
+                   (Linear<67, 1>)) {
+  Model<TestType> model;
+  constexpr std::size_t inputs = Model<TestType>::inputs, outputs = Model<TestType>::outputs;
+  model.template set<"weight">(Guarded(std::vector<float>(outputs * inputs, 2)).floats);
+  model.template set<"bias">(Guarded(std::vector<float>(outputs, 1)).floats);
+  const auto ones = [](std::size_t count) { return Guarded(std::vector<float>(count, 1)); };
+
+  CHECK(model(ones(inputs).floats)[0] == 2 * inputs + 1);
+  const Guarded jacobian = ones(outputs * inputs);
+  model.jacobian(ones(inputs).floats, jacobian.floats);
+  CHECK(values(jacobian.floats) == Values(outputs * inputs, 2));
+
+  const std::size_t rows = GENERATE(1U, 7U, 15U);
+  const Guarded x = ones(rows * inputs), y = ones(rows * outputs), dx = ones(rows * inputs);
+  Trainer{model, SGD{}}.backward_from(x.floats, y.floats, dx.floats);
+  CHECK(values(dx.floats) == Values(rows * inputs, 2 * outputs));
+  model.predict(x.floats, y.floats);
+  CHECK(values(y.floats) == Values(rows * outputs, 2 * inputs + 1));
+}
