@@ -17,3 +17,9 @@ target_link_libraries(no_exceptions PRIVATE typenet::typenet typenet_warnings)
 add_test(NAME "standalone: without exceptions an error stops the program"
          COMMAND sh -c "! \"$0\" 2>message.txt && grep 15 message.txt | grep 17"
                  $<TARGET_FILE:no_exceptions>)
+
+add_test(NAME "standalone: neighbours whose padded sizes agree do not compile"
+         COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
+                 -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/padded_neighbours.cpp
+                 "-DINCLUDES=$<JOIN:$<TARGET_PROPERTY:no_exceptions,INCLUDE_DIRECTORIES>,|>"
+                 -P ${PROJECT_SOURCE_DIR}/examples/shape_errors/show.cmake)
