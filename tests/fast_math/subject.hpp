@@ -5,8 +5,9 @@
 
 namespace fast {
 
-/// tanh, sigmoid, softplus, expm1, exp, erf and sin of x, and log1p of |x|.
-std::array<float, 8> functions(float x);
+/// tanh, sigmoid, softplus, expm1, exp, erf, sin and cos of x, and log1p, log and sqrt of |x|.
+std::array<float, 11> functions(float x);
+std::array<double, 11> functions(double x);
 
 /// 1 / (1 + exp(-x)), whose divisor overflows.
 float naive_sigmoid(float x);
@@ -21,5 +22,8 @@ struct Step {
 
 /// One SGD step at rate 0.25 with MSE, on y = w * x from w = `weight`.
 Step step(float weight, float x, float target);
+
+/// The same with Adam.
+Step adam_step(float weight, float x, float target);
 
 }  // namespace fast

@@ -3,11 +3,12 @@
 : "${root:?}"
 
 flags=(-std=c++20 -Wall -Wextra -Wconversion -Werror "-I$root/include" "-I$root/tests")
+catch=(-DTYPENET_CATCH_MAJOR=2 "-DTYPENET_TESTS_DIR=\"$root/tests\"")
 
 # suite <instruction set> <compiler and options>... builds ./suite.
 suite() {
-  "${@:2}" "${flags[@]}" -DTYPENET_CATCH_MAJOR=2 "-DEXPECTED_TARGET=\"$1\"" \
-    "$root/tests/targets/suite.cpp" -o suite
+  "${@:2}" "${flags[@]}" "${catch[@]}" "-DEXPECTED_TARGET=\"$1\"" \
+    "$root"/tests/targets/{suite,agreement,networks}.cpp -o suite
 }
 
 check_neon() {
@@ -23,6 +24,37 @@ check_sse2() {
 check_scalar() {
   suite scalar g++ -U__SSE2__
   ./suite
+}
+
+# on_each_x86 <command>... runs it with two more arguments: an instruction set, and its option.
+on_each_x86() {
+  "$@" scalar -U__SSE2__
+  "$@" sse2 -march=x86-64
+  if has avx2; then "$@" avx2 -march=x86-64-v3; fi
+  if has avx512vl; then "$@" avx512 -march=x86-64-v4; fi
+}
+
+has() { grep -qw "$1" /proc/cpuinfo || { echo "Skipped: this processor has no $1" && false; }; }
+
+agree() {
+  g++ "${flags[@]}" "-DEXPECTED_TARGET=\"$1\"" "$2" agreement.o "$root/tests/targets/networks.cpp" \
+    -lCatch2WithMain -o agreement
+  ./agreement
+}
+
+# PyTorch's results on each x86 instruction set. check_neon has them for NEON.
+check_agreement() {
+  g++ "${flags[@]}" "${catch[@]}" -c "$root/tests/targets/agreement.cpp"
+  on_each_x86 agree
+}
+
+check_deep() {
+  local compiler
+  for compiler in g++ clang++-19; do
+    "$compiler" "${flags[@]}" "${catch[@]}" -march=native "$root/tests/targets/deep.cpp" \
+      -lCatch2WithMain -o deep
+    ./deep
+  done
 }
 
 # mixed <optimisation> <object>... links the parts in this order, and runs them.

@@ -1,0 +1,4 @@
+// The tests of subjects.cpp, as one file.
+#include "fast_math/fast_math_test.cpp"
+#include "fast_math/refusals_test.cpp"
+#include "targets/agreement.cpp"
