@@ -2,6 +2,10 @@ find_package(OpenMP REQUIRED)
 typenet_add_test(threads threads_test.cpp)
 target_link_libraries(threads_test PRIVATE OpenMP::OpenMP_CXX)
 
+# checks.sh runs this one. The target is for clang-tidy.
+add_executable(shared_model_test EXCLUDE_FROM_ALL shared_model_test.cpp)
+target_link_libraries(shared_model_test PRIVATE typenet_testing)
+
 if(TYPENET_WITH_MPI)
   add_executable(mpi_test mpi_test.cpp)
   target_link_libraries(mpi_test PRIVATE typenet_testing MPI::MPI_CXX)
