@@ -58,11 +58,14 @@ struct Recorded {
   }
 };
 
-constexpr auto networks =
-    std::to_array<Recorded>({{"smooth", subject::smooth, 5, 3, Targets::reals},
-                             {"wide_norms", subject::wide_norms, 77, 69, Targets::reals},
-                             {"batch_norm", subject::batch_norm, 7, 5, Targets::distributions},
-                             {"wide", subject::wide, 131, 10, Targets::labels}});
+constexpr std::array networks{
+    Recorded{"smooth", subject::smooth, 5, 3, Targets::reals},
+    Recorded{"wide_norms", subject::wide_norms, 77, 69, Targets::reals},
+    Recorded{"batch_norm", subject::batch_norm, 7, 5, Targets::distributions},
+#ifndef WITHOUT_WIDE  // For optimised builds, where it takes long to compile.
+    Recorded{"wide", subject::wide, 131, 10, Targets::labels},
+#endif
+};
 
 // Tries a step with `bad` as the last input, and another with it as the last target.
 void check_refused(subject::Network& network, const subject::Batch& good, float bad) {

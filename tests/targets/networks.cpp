@@ -86,11 +86,13 @@ std::unique_ptr<Network> batch_norm(const Start& start) {
       start, SGD{.lr = 0.05, .momentum = 0.8});
 }
 
+#ifndef WITHOUT_WIDE
 std::unique_ptr<Network> wide(const Start& start) {
   using Net = Seq<Linear<131, 70>, ReLU, Linear<70, 97>, Tanh, Linear<97, 10>, Softmax>;
   return std::make_unique<Trained<Net, CrossEntropy, AdamW, "0.weight", "0.bias", "2.weight",
                                   "2.bias", "4.weight", "4.bias">>(start,
                                                                    AdamW{.lr = 0.01, .eps = 1e-4});
 }
+#endif
 
 }  // namespace subject
