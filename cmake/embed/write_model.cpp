@@ -44,8 +44,12 @@ Files load(Loaded& model, const Settings& settings) {
   load_safetensors(model, settings["FILE"], options);
   return {};
 #else
-  return load_onnx(settings, typenet::describe<Loaded::Net>(), Loaded::inputs, Loaded::tensors,
-                   model.packed().data());
+  Files read;
+  model.rewrite([&](auto* packed) {
+    read = load_onnx(settings, typenet::describe<Loaded::Net>(), Loaded::inputs, Loaded::tensors,
+                     packed);
+  });
+  return read;
 #endif
 }
 

@@ -70,7 +70,7 @@ class Distributed {
     counts_.resize(static_cast<std::size_t>(size));
 
     TrainingState<T> state = trainer.state();
-    detail::broadcast(ranks, 0, trainer.model().packed().data(), G::extent);
+    trainer.model().rewrite([ranks](T* packed) { detail::broadcast(ranks, 0, packed, G::extent); });
     detail::broadcast(ranks, 0, &trainer.optimizer());
     detail::broadcast(ranks, 0, state.moments.data(), state.moments.size());
     detail::broadcast(ranks, 0, &state.steps);

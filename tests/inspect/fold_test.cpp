@@ -22,7 +22,9 @@ struct Special : Linear<2, 2> {};
 void scramble(auto& model) {
   for (const protocol::Tensor& tensor : model.tensors) {
     const Values noise = wave<double>(tensor.size(), static_cast<double>(tensor.offset));
-    tensor.write(model.packed().data(), [&](std::size_t i) { return 0.75 + noise[i] / 2; });
+    model.rewrite([&](auto* packed) {
+      tensor.write(packed, [&](std::size_t i) { return 0.75 + noise[i] / 2; });
+    });
   }
 }
 

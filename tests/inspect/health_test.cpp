@@ -28,8 +28,9 @@ Health examine(auto& model, const Floats& inputs, const Floats& targets) {
 void fill_linears(auto& model, double weight, double bias) {
   for (const protocol::Tensor& tensor : model.tensors) {
     if (tensor.fan_in == 0) continue;
-    tensor.write(model.packed().data(),
-                 [&](std::size_t) { return tensor.rank == 2 ? weight : bias; });
+    model.rewrite([&](auto* packed) {
+      tensor.write(packed, [&](std::size_t) { return tensor.rank == 2 ? weight : bias; });
+    });
   }
 }
 

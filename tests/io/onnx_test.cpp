@@ -123,7 +123,7 @@ TEST_CASE("a saved ONNX file loads back, and an unset layer stays unset") {
   load_onnx(copy, folder / "unset.onnx");
   CHECK(std::ranges::equal(copy.packed(), Model<Everything>{}.packed()));
 
-  model.packed()[0] = std::numeric_limits<float>::quiet_NaN();
+  model.rewrite([](float* packed) { *packed = std::numeric_limits<float>::quiet_NaN(); });
   CHECK_ERROR(save_onnx(model, folder / "saved.onnx"), "not finite: \"0.0.mean\"");
 }
 

@@ -82,6 +82,16 @@ TEST_CASE("one Error lists every fault, and the model is as it was") {
   CHECK(std::ranges::equal(model.packed(), Model<Mlp>{}.packed()));
 }
 
+TEST_CASE("one tensor too many or too few is enough to refuse a file") {
+  Model<Seq<Linear<2, 1>>> model;
+  const Values before = values(model.packed());
+  auto file = SafetensorsFile{}.add("0.weight", "[1,2]", {1, 2});
+  CHECK_ERROR(load_safetensors(model, bytes(file.str())), R"(missing: "0.bias")");
+  file.add("0.bias", "[1]", {3}).add("1.bias", "[1]", {4});
+  CHECK_ERROR(load_safetensors(model, bytes(file.str())), R"(unexpected: "1.bias")");
+  CHECK(values(model.packed()) == before);
+}
+
 TEST_CASE("a prefix or a pattern picks part of a file") {
   const fs::path path = exported("actor_critic.safetensors");
   Model<Mlp> model;

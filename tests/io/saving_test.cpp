@@ -117,7 +117,9 @@ TEST_CASE("a save that fails or is killed leaves the old file whole") {
   CHECK(WTERMSIG(save_with_little_room(path, [](int) { std::raise(SIGKILL); })) == SIGKILL);
 
   Model<networks::Mlp> model;
-  model.packed()[Model<networks::Mlp>::tensors[3].offset] = std::numeric_limits<float>::infinity();
+  model.rewrite([](float* packed) {
+    packed[Model<networks::Mlp>::tensors[3].offset] = std::numeric_limits<float>::infinity();
+  });
   CHECK_ERROR(save_safetensors(model, path), "not finite: \"1.bias\"");
   CHECK(contents(path) == "old");
 }

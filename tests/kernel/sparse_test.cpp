@@ -84,10 +84,11 @@ void check_gradient(std::size_t count) {
   CHECK_THAT(values(trainer.template gradient<"2.weight">()), Near(expected, 2e-5));
 }
 
-using Wide = Model<Seq<Linear<256, 128>>>;
+using Net = Seq<Linear<256, 128>>;
+using Wide = Model<Net>;
 
 /// Whether output 0 is NaN for inputs of zero, for one row and for many.
-bool shows_nan(const Wide& model) {
+bool shows_nan(const auto& model) {
   const std::vector<float> zeros(40 * Wide::inputs);
   std::vector<float> outputs(40 * Wide::outputs);
   model.predict(zeros, outputs);
@@ -128,6 +129,9 @@ TEST_CASE("zero times a weight that is not finite is NaN, however the weight got
 
   Wide model;
   REQUIRE(!shows_nan(model));
+  SECTION("by rewriting") {
+    model.rewrite([&](float* packed) { std::ranges::copy(bad.packed(), packed); });
+  }
   SECTION("by a copy") { model = bad; }
   SECTION("by a move") { model = std::move(bad); }
   SECTION("by mixing") { model.lerp(bad, 0.5); }
@@ -139,4 +143,23 @@ TEST_CASE("zero times a weight that is not finite is NaN, however the weight got
     REQUIRE(std::isfinite(model.get<"0.bias">()[0]));
   }
   CHECK(shows_nan(model));
+}
+
+TEST_CASE("a 16-bit weight that is not finite shows in either half of its float") {
+  std::vector<float> weight(Wide::inputs * Wide::outputs);
+  weight[GENERATE(0U, 1U)] = std::numeric_limits<float>::infinity();
+  Model<Net, BFloat16> model;
+  REQUIRE(!shows_nan(model));
+  model.set<"0.weight">(weight);
+  CHECK(shows_nan(model));
+}
+
+TEST_CASE("a row of zeros does not hide an output gradient that is NaN") {
+  Model<Seq<Linear<67, 97, NoBias>>> model;
+  Trainer trainer{model, SGD{}};
+  std::vector<float> dy(std::size_t{64} * 97);
+  dy.back() = std::numeric_limits<float>::quiet_NaN();
+  trainer.backward_from(std::vector<float>(std::size_t{64} * 67), dy);
+  trainer.update();
+  CHECK(trainer.state().steps == 0);
 }

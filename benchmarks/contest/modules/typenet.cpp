@@ -23,7 +23,9 @@ Model load(const Problem& problem) {
   for (std::size_t i = 0; i < Model::tensors.size(); ++i) {
     const Dense& layer = problem.layers[i / 2];
     const auto& values = i % 2 == 0 ? layer.weight : layer.bias;
-    Model::tensors[i].write(model.packed().data(), [&](std::size_t k) { return values[k]; });
+    model.rewrite([&](float* packed) {
+      Model::tensors[i].write(packed, [&](std::size_t k) { return values[k]; });
+    });
   }
   return model;
 }

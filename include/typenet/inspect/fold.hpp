@@ -196,7 +196,9 @@ template <class... Kept, AnyModel M>
 [[nodiscard]] Model<Folded<typename M::Net, Kept...>, typename M::Scalar> fold(const M& model) {
   static_assert(!M::Graph::halved, "fold a float model, then convert the result to BFloat16");
   Model<Folded<typename M::Net, Kept...>, typename M::Scalar> folded;
-  detail::Folding<typename M::Graph, Kept...>::write(model.packed().data(), folded.packed().data());
+  folded.rewrite([&](auto* packed) {
+    detail::Folding<typename M::Graph, Kept...>::write(model.packed().data(), packed);
+  });
   return folded;
 }
 

@@ -62,8 +62,10 @@ inline std::string onnx_type(const Source& source, const OnnxOptions& options = 
 /// On any fault it throws `Error`, and the model is as it was.
 template <AnyModel M>
 void load_onnx(M& model, const Source& source, const OnnxOptions& options = {}) {
-  detail::io::load_onnx(source, options.output, describe<typename M::Net>(), M::inputs, M::tensors,
-                        model.packed().data());
+  model.rewrite([&](auto* packed) {
+    detail::io::load_onnx(source, options.output, describe<typename M::Net>(), M::inputs,
+                          M::tensors, packed);
+  });
 }
 
 /// Writes a graph from "input" to "output", for any number of rows, in the model's precision.

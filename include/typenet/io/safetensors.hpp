@@ -46,13 +46,10 @@ bool fill(SafetensorsReader& reader, const std::vector<Place<T>>& places,
 /// Gives the model the draft's numbers if they pass the probe, and else leaves it as it was.
 template <AnyModel M, class T>
 void adopt(M& model, std::span<T> draft, const Probe& probe, double tolerance) {
-  const std::span<T> packed = model.packed();
-  if (probe.input.empty()) {
-    std::ranges::copy(draft, packed.begin());
-    return;
-  }
+  const auto copy_draft = [draft](T* packed) { std::ranges::copy(draft, packed); };
+  if (probe.input.empty()) return model.rewrite(copy_draft);
   const std::vector<T> inputs(probe.input.begin(), probe.input.end());
-  std::ranges::swap_ranges(draft, packed);
+  model.rewrite([draft](T* packed) { std::swap_ranges(draft.begin(), draft.end(), packed); });
   try {
     Numbers results;
     for (std::size_t first = 0; first < inputs.size(); first += M::inputs) {
@@ -61,7 +58,7 @@ void adopt(M& model, std::span<T> draft, const Probe& probe, double tolerance) {
     }
     probe.check(results, tolerance);
   } catch (...) {
-    std::ranges::copy(draft, packed.begin());
+    model.rewrite(copy_draft);
     throw;
   }
 }
@@ -141,15 +138,14 @@ void load_checkpoint(Trainer<M, L, Optimizer>& trainer, const Source& source) {
     auto state = trainer.state();
     read_setting(metadata, "steps", state.steps);
     read_setting(metadata, "seed", state.seed.value);
-    const auto weights = trainer.model().packed();
-    const Draft<typename M::Scalar> draft{weights.size()};
+    const Draft<typename M::Scalar> draft{trainer.model().packed().size()};
     fill(reader,
          checkpoint_places(M::tensors, draft.values(), state.moments.data(), Optimizer::moments),
          {});
 
     trainer.restore(std::move(state));
     trainer.optimizer() = optimizer;
-    std::ranges::copy(draft.values(), weights.begin());
+    trainer.model().rewrite([&](auto* packed) { std::ranges::copy(draft.values(), packed); });
   });
 }
 

@@ -5,7 +5,6 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 
 #include <typenet/kernel/map.hpp>
 #include <typenet/kernel/matrix.hpp>
@@ -70,7 +69,8 @@ TYPENET_INLINE void transpose_block(auto rows, B block, typename B::Cell at, std
 }
 
 /// `add_to_matrix` for its first `Columns` columns, with lanes across rows, leaving out the zeros
-/// of `deep`. Does nothing, and returns false, if a sample shows too few.
+/// of `deep`. Does nothing, and returns false, if a sample shows too few, or if a zero might hide
+/// something in `wide` that is not finite.
 template <std::size_t Columns, simd::AnyPack P, View Deep>
 TYPENET_INLINE bool add_sparse(auto matrix, bool add, P& witness, Deep deep, View auto wide) {
   using T = typename P::Scalar;
@@ -87,7 +87,8 @@ TYPENET_INLINE bool add_sparse(auto matrix, bool add, P& witness, Deep deep, Vie
   for (std::size_t i = 0; i < samples && deep.count > 0; ++i) {
     others += count_of(bits_of(0, i * Deep::features / samples));
   }
-  if (deep.count == 0 || !sparse_enough(others, samples * std::min(word, deep.count))) {
+  if (deep.count == 0 || !sparse_enough(others, samples * std::min(word, deep.count)) ||
+      !simd::all_finite<P>(wide.data, round_up(wide.count, P::lanes) * wide.stride)) {
     return false;
   }
 
@@ -186,10 +187,13 @@ TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
 template <class T, std::size_t Depth, std::size_t Width, bool Expands>
 TYPENET_INLINE void add_outer(MatrixGradient<Matrix<T, Depth, Width, Expands>> gradient,
                               View auto dy, View auto x) {
-  const auto [deep, wide] =
-      std::get<Expands ? 0 : 1>(std::pair{std::pair{x, dy}, std::pair{dy, x}});
-  if (!add_to_matrix(gradient.matrix, !gradient.stale, deep.read_only(), wide.read_only()) &&
-      is_large(Panels{Depth, Width}.extent())) {
+  bool finite = false;
+  if constexpr (Expands) {
+    finite = add_to_matrix(gradient.matrix, !gradient.stale, x.read_only(), dy.read_only());
+  } else {
+    finite = add_to_matrix(gradient.matrix, !gradient.stale, dy.read_only(), x.read_only());
+  }
+  if (!finite && is_large(Panels{Depth, Width}.extent())) {
     gradient.doubt();
   }
 }

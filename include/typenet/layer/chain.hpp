@@ -50,7 +50,7 @@ struct Stage {
   static constexpr std::size_t outputs = Out;
   static constexpr bool activated = !std::same_as<F, void>;
   /// Whether a group of rows can stay in registers through it.
-  static constexpr bool tiny = In * Out <= 32 && Out <= 8;
+  static constexpr bool tiny = In * Out <= 32 && Out <= 8 && extent_of(C::tensors) <= 256;
   static constexpr bool needs_input = requires { requires F::needs_input; };
   static constexpr bool rectified = requires { requires F::rectifies; };
   static constexpr bool differentiable =

@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include <typenet/core/name.hpp>
@@ -215,6 +216,21 @@ constexpr std::size_t extent_of(const auto& tensors, bool halved = false) {
 constexpr std::size_t values_with(protocol::Role role, const auto& tensors) {
   return sum_over_tensors(
       tensors, [role](const protocol::Tensor& t) { return t.role == role ? t.size() : 0; });
+}
+
+template <simd::Real T>
+bool tensors_are_finite(std::span<const protocol::Tensor> tensors, const T* values) {
+  using P = simd::Pack<T>;
+  return std::ranges::all_of(tensors, [values](const protocol::Tensor& tensor) {
+    const T* const first = values + tensor.offset;
+    if constexpr (std::same_as<T, float>) {
+      if (tensor.halved &&
+          !simd::all_finite<P>(first, tensor.extent, [](P pairs) { return half_of(pairs, 0); })) {
+        return false;
+      }
+    }
+    return simd::all_finite<P>(first, tensor.extent);
+  });
 }
 
 /// The index of the first tensor of that name, or else the table's size.

@@ -37,7 +37,7 @@ struct Embedded : Owned {
     static_assert(std::size(Array) >= N, "the array is too short for this network");
     [[nodiscard]] TYPENET_INLINE static constexpr const T* data() { return Array; }
     /// `save_header` writes no others.
-    [[nodiscard]] static constexpr bool known_finite() { return true; }
+    [[nodiscard]] static constexpr bool known_finite(auto /*examine*/) { return true; }
   };
 
   static constexpr std::string_view instruction_set() { return typenet::instruction_set; }

@@ -79,7 +79,11 @@ class Inference {
       }
     }
     for (std::size_t row = together; row < inputs.count; ++row) {
-      one_strided(weights, inputs.part(row, 1), outputs.part(row, 1));
+      if (inputs.column_stride == 1 && outputs.column_stride == 1) {
+        one_call(weights, &inputs(row, 0), &outputs(row, 0));
+      } else {
+        one_strided(weights, inputs.part(row, 1), outputs.part(row, 1));
+      }
     }
   }
 
@@ -143,11 +147,8 @@ class Inference {
     return row;
   }
 
-  static void one_strided(Numbers<T> weights, Inputs input, Outputs output) {
-    if (input.column_stride == 1 && output.column_stride == 1) {
-      one_call(weights, input.data, output.data);
-      return;
-    }
+  TYPENET_NOINLINE static void one_strided(Numbers<T> weights, const Inputs& input,
+                                           const Outputs& output) {
     T x[padded(Chain::inputs)];
     T y[padded(Chain::outputs)];
     transfer(input, kernel::Block<T, typename Choice::OneRow, Chain::inputs>{{1}, x});

@@ -87,8 +87,8 @@ struct Layouts {
 
   /// Whether the weights stay in the first cache, so that rows gain little by sharing their loads.
   static constexpr bool light = G::extent * sizeof(T) <= first_cache;
-  /// Up to `few` rows are quicker in this layout than as a group.
   using Few = std::conditional_t<light, OneRow, Features>;
+  /// Up to this many rows are quicker as `Few` than as a group.
   static constexpr std::size_t few =
       across_rows ? std::min(Rows::group * costs.across_rows /
                                  (light ? costs.alone : costs.across_features * 9 / 8),

@@ -187,12 +187,12 @@ class BasicModel {
   }
 
   /// All numbers as they lie in memory, padding included. `tensors` tells which is which.
-  [[nodiscard]] constexpr std::span<T, Graph::extent> packed() {
-    return std::span<T, Graph::extent>{storage_.data(), Graph::extent};
-  }
   [[nodiscard]] constexpr std::span<const T, Graph::extent> packed() const {
     return std::span<const T, Graph::extent>{storage_.data(), Graph::extent};
   }
+
+  /// Calls `change` with a pointer to those numbers, to write through until it returns.
+  constexpr void rewrite(std::invocable<T*> auto change) { change(storage_.data()); }
 
  protected:
   /// For a home that already holds the numbers.
@@ -204,7 +204,9 @@ class BasicModel {
 
   [[nodiscard]] TYPENET_INLINE constexpr Numbers<T> numbers() const {
     if constexpr (may_skip_zeros<T>(tensors)) {
-      return {storage_.data(), storage_.known_finite()};
+      return {storage_.data(), storage_.known_finite([](const T* values) {
+                return tensors_are_finite(tensors, values);
+              })};
     } else {
       return storage_.data();
     }

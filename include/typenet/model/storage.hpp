@@ -9,7 +9,6 @@
 
 #include <typenet/core/buffer.hpp>
 #include <typenet/core/error.hpp>
-#include <typenet/simd/pack.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
@@ -19,7 +18,7 @@ struct InPlace {
 
   [[nodiscard]] TYPENET_INLINE constexpr T* data() { return values; }
   [[nodiscard]] TYPENET_INLINE constexpr const T* data() const { return values; }
-  [[nodiscard]] static constexpr bool known_finite() { return false; }
+  [[nodiscard]] static constexpr bool known_finite(auto /*examine*/) { return false; }
 };
 
 /// An answer that readers work out when they first need it, on any threads and with no lock.
@@ -76,8 +75,9 @@ class OnHeap {
   }
   [[nodiscard]] const T* data() const { return present(values_.data()); }
 
-  [[nodiscard]] bool known_finite() const {
-    return finite_.recall([this] { return simd::all_finite<simd::Pack<T>>(data(), N); });
+  /// What `examine(data())` said, unless the numbers have been handed out for writing since.
+  [[nodiscard]] bool known_finite(auto examine) const {
+    return finite_.recall([&] { return examine(data()); });
   }
 
  private:

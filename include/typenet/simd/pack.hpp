@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <type_traits>
 #include <utility>
@@ -159,17 +160,18 @@ TYPENET_INLINE constexpr P flip_sign(P a, P b) {
   return P::from_bits(a.bits() ^ (b.bits() & typename P::Bits(FormatOf<P>::sign)));
 }
 
-/// Whether `count` values, a whole number of packs, are all finite. It reads their bits, so it
-/// holds under -ffast-math too.
-template <AnyPack P>
-TYPENET_INLINE constexpr bool all_finite(const typename P::Scalar* values, std::size_t count) {
+/// Whether `count` values, a whole number of packs, are all finite after `change`. It reads their
+/// bits, so it holds under -ffast-math too.
+template <AnyPack P, class Change = std::identity>
+TYPENET_INLINE constexpr bool all_finite(const typename P::Scalar* values, std::size_t count,
+                                         Change change = {}) {
   using Bits = typename P::Bits;
   using F = FormatOf<P>;
   // Adding one to an exponent of all ones carries into the sign.
   Bits carries(typename F::Word{0});
   TYPENET_UNROLL_BY(4)
   for (std::size_t i = 0; i < count; i += P::lanes) {
-    const Bits exponent = opaque(P::load(values + i)).bits() & Bits(F::exponent);
+    const Bits exponent = change(opaque(P::load(values + i))).bits() & Bits(F::exponent);
     carries = carries | (exponent + Bits(F::fraction + 1));
   }
   return !any(flip_sign(P{1}, P::from_bits(carries)) < 0);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include <typenet/core/random.hpp>
 #include <typenet/core/threads.hpp>
@@ -72,7 +73,8 @@ class Fit {
   }
 
   History run() {
-    calibrate<G>(weights(), data_.inputs, data_.targets, Refit::unset);
+    trainer_.model().rewrite(
+        [this](T* weights) { calibrate<G>(weights, data_.inputs, data_.targets, Refit::unset); });
     trainer_.state_.seed = options_.seed;
     if (options_.shuffle) {
       order_ = Buffer<std::uint32_t>{data_.count() + look_ahead};
@@ -84,7 +86,6 @@ class Fit {
     const Crewed crewed{trainer_, options_.threads};
 
     History history;
-    Best best{*this};
     double least = 0;
     double to_beat = 0;
     for (int index = 0, gained = 0; index < options_.epochs && !history.stopped_early; ++index) {
@@ -97,7 +98,7 @@ class Fit {
       if (index == 0 || score < least) {
         least = score;
         history.best_epoch = index;
-        best.keep();
+        keep_best();
       }
       if (index == 0 || score < to_beat) {
         to_beat = score - options_.min_delta;
@@ -113,6 +114,7 @@ class Fit {
         progress_->after(epoch, last || history.stopped_early);
       }
     }
+    restore_best();
     return history;
   }
 
@@ -126,23 +128,6 @@ class Fit {
     Rate(const Rate&) = delete;
     Rate& operator=(const Rate&) = delete;
     ~Rate() { current = base; }
-  };
-
-  /// With patience, puts the best epoch's weights back, however the fit ends.
-  struct Best {
-    const Fit& fit;
-    Buffer<T> copy{fit.options_.patience > 0 ? G::extent : 0};
-    bool kept = false;
-
-    explicit Best(const Fit& whose) : fit{whose} {}
-    Best(const Best&) = delete;
-    Best& operator=(const Best&) = delete;
-    ~Best() { std::copy_n(copy.data(), kept ? copy.size() : 0, fit.weights()); }
-
-    void keep() {
-      std::copy_n(fit.weights(), copy.size(), copy.data());
-      kept = true;
-    }
   };
 
   /// Lends the trainer the fit's threads, if they are more than its own.
@@ -164,7 +149,17 @@ class Fit {
     }
   }
 
-  [[nodiscard]] T* weights() const { return trainer_.model().packed().data(); }
+  void keep_best() {
+    if (options_.patience > 0) {
+      const auto weights = trainer_.model().packed();
+      best_.assign(weights.begin(), weights.end());
+    }
+  }
+
+  /// Also before failing, as a run that diverges does.
+  void restore_best() const {
+    trainer_.model().rewrite([this](T* weights) { std::ranges::copy(best_, weights); });
+  }
 
   [[nodiscard]] schedule::Position position(int epoch, std::size_t batch) const {
     const auto batches = static_cast<double>(batches_);
@@ -185,6 +180,7 @@ class Fit {
       }
       const T loss = trainer_.step_on({data_, count, first, order_.data()}, options_.max_grad_norm);
       if (!simd::is_finite(loss)) {
+        restore_best();
         fail(
             "the loss or its gradients are not finite in epoch %d, batch %zu (counting from 1), so "
             "that step was not taken",
@@ -201,6 +197,7 @@ class Fit {
   [[nodiscard]] double validate(int epoch) const {
     const T loss = trainer_.template measure<protocol::Mode::inference>({options_.validation});
     if (!simd::is_finite(loss)) {
+      restore_best();
       fail("the validation loss is not finite after epoch %d (counting from 1)", epoch + 1);
     }
     return static_cast<double>(loss);
@@ -215,6 +212,7 @@ class Fit {
   std::size_t batches_ = divide_up(
       data_.count() - (G::Whole::whole_batch && data_.count() % size_ == 1 ? 1 : 0), size_);
   Buffer<std::uint32_t> order_;
+  std::vector<T> best_;
   std::optional<Progress> progress_;
 };
 

@@ -95,6 +95,7 @@ class Gradients {
     if (!(limit >= 0)) {
       fail("the largest norm must be at least 0, not %g", limit);
     }
+    const simd::FlushDenormals flush;
     double norm = norm_times(1);
     if (usable_ && !simd::is_finite(norm)) {  // Only the squares overflowed.
       norm = norm_times(polynomials::choose<T>(0x1p-80, 0x1p-560));
@@ -122,6 +123,7 @@ class Gradients {
     if constexpr (values_with(protocol::Role::running, G::tensors) +
                       values_with(protocol::Role::counter, G::tensors) >
                   0) {
+      const simd::FlushDenormals flush{flushes};
       for (const protocol::Tensor& tensor : G::tensors) {
         if (tensor.role == protocol::Role::running) {
           Slots<T>{weights + tensor.offset, data() + tensor.offset, nullptr, 0, tensor.extent}

@@ -226,9 +226,10 @@ class Trainer {
 
   void apply() {
     if (gradients().usable()) {
-      T* const weights = model_->packed().data();
-      gradients().apply(optimizer_, weights, state_.moments.data(), ++state_.steps, threads_,
-                        !crew_.alone());
+      model_->rewrite([this](T* weights) {
+        gradients().apply(optimizer_, weights, state_.moments.data(), ++state_.steps, threads_,
+                          !crew_.alone());
+      });
     }
   }
 

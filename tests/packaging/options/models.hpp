@@ -26,7 +26,9 @@ inline constexpr std::array<std::uint32_t, 6> edge_bits{0x80000000, 0x00000001, 
 
 inline constexpr auto edges = [] {
   StaticModel<Edges> model;
-  std::ranges::transform(edge_bits, model.packed().begin(), std::bit_cast<float, std::uint32_t>);
+  model.rewrite([](float* packed) {
+    std::ranges::transform(edge_bits, packed, std::bit_cast<float, std::uint32_t>);
+  });
   return model;
 }();
 
