@@ -79,9 +79,10 @@ struct Layouts {
   using Rows = kernel::AcrossRows<T, lanes>;
   using Features = kernel::AcrossFeatures<T, lanes, kernel::tile_rows>;
 
-  /// A near tie goes to the layout that wastes nothing on a short last group.
+  /// In inference a near tie goes to the layout that wastes nothing on a short last group.
   static constexpr bool across_rows = lanes > 1 &&
-                                      (costs.across_rows * 33 / 32 <= costs.across_features) &&
+                                      (costs.across_rows * (Training ? 32 : 33) / 32 <=
+                                       costs.across_features) &&
                                       (Rows::group * Room <= Budget);
   using Many = std::conditional_t<across_rows, Rows, Features>;
 
