@@ -42,6 +42,8 @@ void add_parallel();
 template <class... L>
 using Around = Seq<Linear<16, 32>, L..., Linear<32, 4>>;
 using Plain = Around<Tanh>;
+using Wide =
+    Seq<Linear<48, 512>, ELU<>, Linear<512, 256>, ELU<>, Linear<256, 128>, ELU<>, Linear<128, 12>>;
 
 /// Numbers from 0 to 1, as inputs or as targets. `first` and `count` are in rows.
 template <class T, std::size_t Width>

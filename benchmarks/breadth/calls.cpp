@@ -9,15 +9,21 @@ namespace breadth {
 namespace {
 
 using M = Model<Plain>;
+using Middling = Model<Seq<Linear<17, 64>, Tanh, Linear<64, 64>, Tanh, Linear<64, 6>>>;
 
 void add_batches() {
   for (const std::size_t batch :
        std::array<std::size_t, 8>{1, 2, 7, 32, 256, 1000, 10'000, most_rows}) {
-    const std::string row = "Rows a call, on 16-32-4 Tanh/" + std::to_string(batch);
+    const std::string row =
+        "Rows a call, on 16-32-4 Tanh and on 48-512-256-128-12 ELU/" + std::to_string(batch);
     add(row + "/predict", predict<M>(batch));
     add(row + "/step", step<M>(batch));
     add(row + "/predict, double", predict<Model<Plain, double>>(batch));
     add(row + "/step, double", step<Model<Plain, double>>(batch));
+    if (batch <= 10'000) {
+      add(row + "/predict, wide", predict<Model<Wide>>(batch));
+      add(row + "/step, wide", step<Model<Wide>>(batch));
+    }
   }
 }
 
@@ -56,19 +62,21 @@ void add_others() {
   add_call("calibrate Standardize and Rescale", calibrate());
 }
 
-void add_fit(std::size_t count, int batch) {
-  const std::string row = "fit beside a bare loop of step, on 16-32-4 Tanh/" +
-                          std::to_string(count) + " rows in batches of " + std::to_string(batch);
+template <class Fitted>
+void add_fit(const std::string& name, std::size_t count, int batch) {
+  const std::string row = "fit beside a bare loop of step/" + name + ", " + std::to_string(count) +
+                          " rows in batches of " + std::to_string(batch);
   const auto size = static_cast<std::size_t>(batch);
-  add(row + "/loop of step", {count, [=, trainer = make_trainer<M>()] {
+  add(row + "/loop of step", {count, [=, trainer = make_trainer<Fitted>()] {
                                 for (std::size_t first = 0; first < count; first += size) {
-                                  trainer->step(inputs<M>(first, size), targets<M>(first, size));
+                                  trainer->step(inputs<Fitted>(first, size),
+                                                targets<Fitted>(first, size));
                                 }
                               }});
   for (const bool shuffle : {true, false}) {
     add(row + (shuffle ? "/fit" : "/fit, in order"),
-        {count, [=, trainer = make_trainer<M>()] {
-           trainer->fit(inputs<M>(0, count), targets<M>(0, count),
+        {count, [=, trainer = make_trainer<Fitted>()] {
+           trainer->fit(inputs<Fitted>(0, count), targets<Fitted>(0, count),
                         {.batch_size = batch, .shuffle = shuffle});
          }});
   }
@@ -80,8 +88,9 @@ void add_calls() {
   add_batches();
   add_others();
   for (const std::size_t count : {std::size_t{8192}, std::size_t{81920}}) {
-    add_fit(count, 32);
-    add_fit(count, 256);
+    add_fit<M>("16-32-4", count, 32);
+    add_fit<M>("16-32-4", count, 256);
+    add_fit<Middling>("17-64-64-6", count, 32);
   }
 }
 

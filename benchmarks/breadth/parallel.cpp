@@ -56,8 +56,7 @@ void add_wide(const std::string& name) {
 
 void add_parallel() {
   add_wide<Seq<Linear<17, 256>, ReLU, Linear<256, 256>, ReLU, Linear<256, 6>>>("17-256-256-6");
-  add_wide<Seq<Linear<48, 512>, ELU<>, Linear<512, 256>, ELU<>, Linear<256, 128>, ELU<>,
-               Linear<128, 12>>>("48-512-256-128-12");
+  add_wide<Wide>("48-512-256-128-12");
   add_wide<Seq<Linear<784, 128>, ReLU, Linear<128, 10>>>("784-128-10");
   add_threads<Seq<Linear<16, 32>, ReLU, Linear<32, 32>, ReLU, Linear<32, 4>>>("16-32-32-4", 8192);
 }
