@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <limits>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include <typenet/typenet.hpp>
@@ -133,7 +132,7 @@ TEST_CASE("zero times a weight that is not finite is NaN, however the weight got
     model.rewrite([&](float* packed) { std::ranges::copy(bad.packed(), packed); });
   }
   SECTION("by a copy") { model = bad; }
-  SECTION("by a move") { model = std::move(bad); }
+  SECTION("by a move") { model = Wide{bad}; }
   SECTION("by mixing") { model.lerp(bad, 0.5); }
   SECTION("by a step that overflows") {
     std::vector<float> row(Wide::inputs);
