@@ -42,7 +42,7 @@ struct Register<T, 1> {
   }
 
   TYPENET_INLINE static T true_root(T a) {
-#if defined(__FAST_MATH__) && defined(__SSE2__)  // The root of a double is never an estimate.
+#if defined(__FAST_MATH__) && defined(__SSE__)  // The root of a double is never an estimate.
     return static_cast<T>(std::sqrt(Register<double, 1>::opaque(static_cast<double>(a))));
 #else
     return std::sqrt(a);
