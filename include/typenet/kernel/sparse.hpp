@@ -28,7 +28,8 @@ constexpr std::size_t sparse_span(std::size_t lanes) {
 
 /// The first columns of a matrix, in which to skip zeros. It is no gain in a narrow last panel.
 constexpr std::size_t sparse_columns(std::size_t inputs, std::size_t outputs, std::size_t lanes) {
-  if (lanes == 1 || !along_outputs(outputs, inputs) || inputs <= 32 || inputs * outputs <= 4096) {
+  if (lanes == 1 || !along_outputs(outputs, inputs) || inputs <= shallow_depth ||
+      inputs * outputs <= small_product) {
     return 0;
   }
   const std::size_t rest = outputs % sparse_span(lanes);

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <typenet/core/call.hpp>
+#include <typenet/kernel/epilogue.hpp>
 #include <typenet/layer/fusion.hpp>
 #include <typenet/layer/layer.hpp>
 
@@ -212,7 +213,8 @@ class Chain {
   TYPENET_INLINE static constexpr void run_stage(auto direction, const Context& context,
                                                  const auto&... views) {
     constexpr bool one_row = Context::Layout::height == 1 && !Context::keeps;
-    constexpr bool small = one_row ? At<I>::inputs * At<I>::outputs <= 4096 : At<I>::tiny;
+    constexpr bool small =
+        one_row ? At<I>::inputs * At<I>::outputs <= kernel::small_product : At<I>::tiny;
     call<small && brief>(direction, context, views...);
   }
 

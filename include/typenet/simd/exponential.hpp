@@ -102,13 +102,6 @@ TYPENET_INLINE constexpr P expm1(P x) {
   return half + half;
 }
 
-/// tanh for |r| <= ln(2) / 4.
-template <AnyPack P>
-TYPENET_INLINE constexpr P small_tanh(P r) {
-  const P square = r * r;
-  return opaque(fma(r * square, polynomial(square, polynomials::tanh<typename P::Scalar>), r));
-}
-
 /// With x = n ln(2) / 2 + r, tanh of the first term is (2^n - 1) / (2^n + 1), and the addition
 /// formula gives the rest in one division.
 template <AnyPack P>
@@ -116,7 +109,9 @@ TYPENET_INLINE constexpr P tanh(P x) {
   using T = typename P::Scalar;
   x = at_most(at_least(x, -exp_negligible<T> / 2), exp_negligible<T> / 2);
   const Nearest<P> n{x, 2 * std::numbers::log2e};
-  const P t = small_tanh(fma(n.value, -std::numbers::ln2 / 2, x));
+  const P r = fma(n.value, -std::numbers::ln2 / 2, x);
+  const P square = r * r;
+  const P t = opaque(fma(r * square, polynomial(square, polynomials::tanh<T>), r));
   const P below = opaque(n.power_of_two() - 1);
   const P above = opaque(n.power_of_two() + 1);
   return fma(above, t, below) / fma(below, t, above);

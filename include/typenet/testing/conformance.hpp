@@ -133,7 +133,7 @@ std::string check_passes() {
   using enum protocol::Mode;
   using Plain = kernel::AcrossFeatures<double, 1>;
   using Rows = kernel::AcrossRows<T, simd::native_lanes<T>>;
-  using Features = kernel::AcrossFeatures<T, simd::native_lanes<T>, 6>;
+  using Features = kernel::AcrossFeatures<T, simd::native_lanes<T>, kernel::tile_rows>;
 
   Laws laws{std::type_identity<detail::GraphOf<Net>>{}, rounding<T>};
   laws.differences("finite differences in training", run<Net, Plain, training>);
