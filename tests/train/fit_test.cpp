@@ -22,11 +22,7 @@ using namespace typenet;
 namespace {
 
 // With x = 1 and one row, a step at rate 0.25 takes w half the way to the target.
-struct LineFit {
-  Model<Line, double> model = line(0);
-  Trainer<Model<Line, double>, MSE, SGD> trainer{model, MSE{}, SGD{.lr = 0.25}};
-  Values one{1};
-};
+using LineFit = TrainedLine<0>;
 
 // What `action` writes to the standard output and error streams.
 std::string output_of(auto action) {

@@ -15,11 +15,7 @@ using namespace typenet;
 namespace {
 
 // With the input 1, the weight's gradient is the output's.
-struct GivenGradient {
-  Model<Line, double> model = line(1);
-  Trainer<Model<Line, double>, MSE, SGD> trainer{model, MSE{}, SGD{.lr = 0.25}};
-  Values one{1};
-};
+using GivenGradient = TrainedLine<1>;
 
 }  // namespace
 

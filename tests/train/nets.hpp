@@ -29,3 +29,12 @@ inline typenet::Model<Line, double> line(double slope) {
 inline double slope(const typenet::Model<Line, double>& model) {
   return model.get<"0.weight">()[0];
 }
+
+// A line with its trainer, and the input 1.
+template <int Slope>
+struct TrainedLine {
+  typenet::Model<Line, double> model = line(Slope);
+  typenet::Trainer<decltype(model), typenet::MSE, typenet::SGD> trainer{model, typenet::MSE{},
+                                                                        typenet::SGD{.lr = 0.25}};
+  Values one{1};
+};
