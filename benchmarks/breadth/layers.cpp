@@ -8,7 +8,7 @@ void breadth::add_layers() {
   add_net<Around<Softmax>>(table + "Softmax");
   add_net<Around<LogSoftmax>>(table + "LogSoftmax");
   add_net<Around<LayerNorm<32>>>(table + "LayerNorm");
-  add_net<Around<RMSNorm<32>>>(table + "RMSNorm");
+  add_net<Around<RMSNorm<32, 1e-6>>>(table + "RMSNorm");
   add_net<Around<BatchNorm<32>>>(table + "BatchNorm");
   add_net<Around<Dropout<0.2>>>(table + "Dropout");
   add_net<WithScaling<Around<Standardize<32>>>>(table + "Standardize");

@@ -16,7 +16,7 @@ TEST_CASE("the softmaxes conform") {
 
 TEST_CASE("the norms conform") {
   CHECK(conformance<LayerNorm<9>, 9>() == no_faults);
-  CHECK(conformance<RMSNorm<15>, 15>() == no_faults);
+  CHECK(conformance<RMSNorm<15, 1e-6>, 15>() == no_faults);
   CHECK(conformance<BatchNorm<17>, 17>() == no_faults);
 }
 

@@ -37,7 +37,8 @@ TEST_CASE("a description is the network's source") {
   CHECK(describe<networks::Everything>() ==
         "Seq<Seq<Standardize<5, 0.01>, MinMax<5>>, Named<\"first\", Linear<5, 7>>, GELU, "
         "BatchNorm<7>, Linear<7, 7, NoBias>, GELUTanh, LayerNorm<7, 0.001>, LeakyReLU<0.2>, "
-        "Dropout<0.1>, Residual<Linear<7, 7>, ELU<0.5>>, Residual<Linear<7, 7>, Step>, RMSNorm<7>, "
+        "Dropout<0.1>, Residual<Linear<7, 7>, ELU<0.5>>, Residual<Linear<7, 7>, Step>, RMSNorm<7, "
+        "1e-6>, "
         "SwiGLU<7, 40, 6>, Residual<Softmax>, Gated<Softplus, Seq<Linear<6, 6>, Sigmoid>>, "
         "Activation<dsl::x * tanh(softplus(dsl::x))>, Residual<Linear<6, 6>, Clamp<-0.5, 0.25>>, "
         "Residual<Linear<6, 6>, ReLU, Identity, Tanh>, Slice<1, 5>, LogSoftmax, Rescale<4>>");

@@ -28,7 +28,7 @@ TEST_CASE("onnx_type names each layer, however it is spelled") {
         "Seq<Standardize<5>, Standardize<5>, Linear<5, 7>, GELU, BatchNorm<7>, Linear<7, 7, "
         "NoBias>, GELUTanh, "
         "LayerNorm<7, 0.001>, LeakyReLU<0.2>, Residual<Linear<7, 7>, ELU<0.5>>, Residual<Linear<7, "
-        "7>, Step>, RMSNorm<7>, "
+        "7>, Step>, RMSNorm<7, 1e-6>, "
         "Gated<Seq<Linear<7, 40, NoBias>, SiLU>, Linear<7, 40, NoBias>>, Linear<40, 6, NoBias>, "
         "Residual<Softmax>, "
         "Gated<Softplus, Seq<Linear<6, 6>, Sigmoid>>, Activation<dsl::x * tanh(softplus(dsl::x))>, "
@@ -101,7 +101,8 @@ TEST_CASE("every setting of the type is checked") {
              contains("ELU<0.5> where the type has ELU<1> (layer 9.1)"));
   CHECK_THAT(error_with("0.25>", "0.2501>"), contains("Clamp<-0.5, 0.25> where"));
   CHECK_THAT(error_with("<7, 0.001>", "<7>"), contains("LayerNorm<7, 0.001> where"));
-  CHECK_THAT(error_with("RMSNorm<7>", "RMSNorm<7, 1e-5>"), contains("RMSNorm<7> where"));
+  CHECK_THAT(error_with("RMSNorm<7, 1e-6>", "RMSNorm<7, 1e-5>"),
+             contains("RMSNorm<7, 1e-6> where"));
   CHECK_THAT(error_with("BatchNorm<7>", "BatchNorm<7, 0.001>"), contains("BatchNorm<7> where"));
   CHECK_THAT(error_with("<5, 7>", "<5, 7, NoBias>"), contains("Linear<5, 7> where"));
   CHECK_THAT(error_with("Slice<1, 5>", "Slice<0, 4>"), contains("Slice<1, 5> where"));

@@ -55,7 +55,15 @@ TEST_CASE("a file of format version 1 loads, and is saved again byte for byte") 
   Model<Everything> model;
   load_safetensors(model, kept);
   save_safetensors(model, folder / "saved");
-  CHECK((contents(folder / "saved") == contents(kept)));
+
+  // The one difference is that a description now states RMSNorm's eps.
+  const std::string old = contents(kept);
+  const std::size_t data = 8 + static_cast<unsigned char>(old[0]) +
+                           std::size_t{256} * static_cast<unsigned char>(old[1]);
+  std::string header = replaced(old.substr(8, data - 8), "RMSNorm<7>", "RMSNorm<7, 1e-6>");
+  header.erase(header.rfind('}') + 1);
+  header.resize((header.size() + 7) / 8 * 8, ' ');
+  CHECK((contents(folder / "saved") == safetensors_bytes(header, old.substr(data))));
   CHECK_ERROR(load_safetensors(
                   model, bytes(replaced(contents(kept), R"(version":"1")", R"(version":"2")"))),
               "format version \"2\", and this typenet reads version 1");

@@ -93,7 +93,7 @@ TEST_CASE("The initialisers have PyTorch's distributions") {
 }
 
 TEST_CASE("Norms start as PyTorch's do, and initialize leaves them alone") {
-  Model<Seq<Linear<2, 2>, BatchNorm<2>, LayerNorm<2>, RMSNorm<2>>> model;
+  Model<Seq<Linear<2, 2>, BatchNorm<2>, LayerNorm<2>, RMSNorm<2, 1e-6>>> model;
   model.initialize(init::Zeros{});
   CHECK(values(model.get<"1.weight">(), model.get<"1.running_var">(), model.get<"2.weight">(),
                model.get<"3.weight">()) == Values(8, 1));

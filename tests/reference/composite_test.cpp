@@ -11,7 +11,7 @@ using reference::Targets;
 
 TEMPLATE_TEST_CASE("Residual blocks and SwiGLU with CrossEntropy on logits", "", float, double) {
   using Net = Seq<Linear<9, 21>, Residual<LayerNorm<21>, Linear<21, 21>, Sigmoid>,
-                  Residual<RMSNorm<21>, SwiGLU<21, 13>>, Linear<21, 4>>;
+                  Residual<RMSNorm<21, 1e-6>, SwiGLU<21, 13>>, Linear<21, 4>>;
   Case<Net, TestType, Targets::labels, "0.weight", "0.bias", "1.0.weight", "1.0.bias", "1.1.weight",
        "1.1.bias", "2.0.weight", "2.1.gate_proj.weight", "2.1.up_proj.weight",
        "2.1.down_proj.weight", "3.weight", "3.bias">

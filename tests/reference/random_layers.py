@@ -98,7 +98,7 @@ class Layers:
             f"BatchNorm<{width}, 0.01, 0.4>": nn.BatchNorm1d(width, 0.01, 0.4),
             f"LayerNorm<{width}>": nn.LayerNorm(width),
             f"LayerNorm<{width}, 0.01>": nn.LayerNorm(width, 0.01),
-            f"RMSNorm<{width}>": nn.RMSNorm(width, 1e-6),
+            f"RMSNorm<{width}, 1e-6>": nn.RMSNorm(width, 1e-6),
             f"RMSNorm<{width}, 0.01>": nn.RMSNorm(width, 0.01),
         }
         return Layer(*self.random.choice(list(choices.items())), width, True)

@@ -67,11 +67,11 @@ TEST_CASE("random_36") {
 TEST_CASE("random_38") {
   using Net = Seq<
       LayerNorm<15>,
-      Gated<
-          Named<"n3", Seq<Named<"n1", Linear<15, 80>>, Activation<dsl::x * tanh(softplus(dsl::x))>,
-                          Standardize<80, 0.125>>>,
-          Named<"n4", Seq<Named<"n2", Activation<sin(dsl::x) + log1p(square(dsl::x))>>, RMSNorm<15>,
-                          Activation<sin(dsl::x) + log1p(square(dsl::x))>, Linear<15, 80>>>>,
+      Gated<Named<"n3", Seq<Named<"n1", Linear<15, 80>>,
+                            Activation<dsl::x * tanh(softplus(dsl::x))>, Standardize<80, 0.125>>>,
+            Named<"n4", Seq<Named<"n2", Activation<sin(dsl::x) + log1p(square(dsl::x))>>,
+                            RMSNorm<15, 1e-6>, Activation<sin(dsl::x) + log1p(square(dsl::x))>,
+                            Linear<15, 80>>>>,
       Activation<dsl::x * tanh(softplus(dsl::x))>>;
   Case<Net, double, Targets::reals, "0.weight", "0.bias", "1.n3.n1.weight", "1.n3.n1.bias",
        "1.n3.2.mean", "1.n3.2.std", "1.n4.1.weight", "1.n4.3.weight", "1.n4.3.bias">
@@ -88,9 +88,9 @@ TEST_CASE("random_38") {
 }
 
 TEST_CASE("random_43") {
-  using Net =
-      Seq<Input<17>, Identity, Named<"", Seq<Named<"n1", LayerNorm<17, 0.01>>>>, Identity,
-          Named<"", Seq<Named<"n2", RMSNorm<17>>>>, ReLU, Linear<17, 523, NoBias>, LeakyReLU<>>;
+  using Net = Seq<Input<17>, Identity, Named<"", Seq<Named<"n1", LayerNorm<17, 0.01>>>>, Identity,
+                  Named<"", Seq<Named<"n2", RMSNorm<17, 1e-6>>>>, ReLU, Linear<17, 523, NoBias>,
+                  LeakyReLU<>>;
   Case<Net, float, Targets::reals, "n1.weight", "n1.bias", "n2.weight", "6.weight"> check(
       "random_43");
   check.predictions();

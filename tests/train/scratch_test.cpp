@@ -21,7 +21,7 @@ namespace {
 using Narrow = Seq<Linear<3, 7>, BatchNorm<7>, ReLU, Residual<LayerNorm<7>>, Dropout<0.25>,
                    Linear<7, 3>, LogSoftmax>;
 using Wide = Seq<Linear<131, 15>, BatchNorm<15>, Gated<Tanh, LayerNorm<15>>, Linear<15, 3>,
-                 RMSNorm<3>, Softmax>;
+                 RMSNorm<3, 1e-6>, Softmax>;
 // Large enough for whole tiles, and with many zeros between its layers.
 using Large = Seq<Linear<5, 67>, ReLU, Linear<67, 131>, ReLU, Linear<131, 3>>;
 

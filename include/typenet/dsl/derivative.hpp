@@ -18,7 +18,7 @@ constexpr auto chain(E e, auto outer) {
     return make<Where>(e.a, chain<S>(e.b, outer), chain<S>(e.c, outer));
   } else if constexpr (Choice<typename E::Op>) {
     return where(E::Op::chose_first(e, e.b), chain<S>(e.a, outer), chain<S>(e.b, outer));
-  } else if constexpr (std::same_as<decltype(e.b), None>) {
+  } else if constexpr (std::same_as<decltype(e.b), NoOperand>) {
     return chain<S>(e.a, make<Multiply>(outer, E::Op::partial(e, e.a)));
   } else {
     const auto [by_a, by_b] = E::Op::partials(e, e.a, e.b);

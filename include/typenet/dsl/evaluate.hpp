@@ -42,7 +42,7 @@ TYPENET_INLINE constexpr P evaluate_node(const Values<P>& values) {
       }
     }
     return select(condition, evaluate<E.b>(values), evaluate<E.c>(values));
-  } else if constexpr (std::same_as<decltype(E.b), None>) {
+  } else if constexpr (std::same_as<decltype(E.b), NoOperand>) {
     return Op::value(evaluate<E.a>(values));
   } else if constexpr (Choice<Op> && !std::same_as<decltype(E.b), Number>) {
     const P b = evaluate<E.b>(values);

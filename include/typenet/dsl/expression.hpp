@@ -18,9 +18,9 @@ struct Variable {
 };
 
 /// An operand that an operation does not have.
-struct None {};
+struct NoOperand {};
 
-template <class Operation, class A, class B = None, class C = None>
+template <class Operation, class A, class B = NoOperand, class C = NoOperand>
 struct Node {
   using Op = Operation;
   A a;

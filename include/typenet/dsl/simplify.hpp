@@ -52,7 +52,7 @@ consteval auto simplify_node() {
 }
 
 /// `E`, simplified from its leaves up, with each copy of `Known` replaced by the variable `result`.
-template <auto E, auto Known = None{}>
+template <auto E, auto Known = NoOperand{}>
 consteval auto simplify() {
   if constexpr (!Branch<TypeOf<E>>) {
     return E;

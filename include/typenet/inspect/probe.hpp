@@ -54,7 +54,9 @@ class Probe {
 
   /// To be flat on one side is a rectifier's job, so only what levels off on both can saturate.
   [[nodiscard]] std::optional<double> saturated() const {
-    const auto levels_off = [this](double far) { return steepness(far) < flat_slope * steepest_; };
+    const auto levels_off = [this](double input) {
+      return steepness(input) < flat_slope * steepest_;
+    };
     if (steepest_ > 0 && levels_off(-1e4) && levels_off(1e4)) return flat_ / count_;
     return std::nullopt;
   }

@@ -51,7 +51,7 @@ template <detail::Elementwise A>
   if (!fit.validation_loss.empty()) {
     chart.series.push_back({.label = "validation", .y = fit.validation_loss});
   }
-  double least = detail::svg::far;
+  double least = detail::svg::farthest;
   double most = 0;
   for (const Series& series : chart.series) {
     for (const double loss : series.y) {

@@ -28,16 +28,16 @@ namespace detail::io {
 template <std::floating_point T>
 bool fill(SafetensorsReader& reader, const std::vector<Place<T>>& places,
           const SafetensorsOptions& options) {
-  std::vector<Slot> slots;
-  slots.reserve(places.size());
+  std::vector<Slot> wanted;
+  wanted.reserve(places.size());
   for (const Place<T>& place : places) {
-    slots.push_back({place.name, shape_of(*place.tensor),
-                     place.tensor->role == protocol::Role::counter, place.tensor->halved});
+    wanted.push_back({place.name, shape_of(*place.tensor),
+                      place.tensor->role == protocol::Role::counter, place.tensor->halved});
   }
-  TensorMatcher matcher{reader, slots, options};
-  for (std::size_t i = 0; i < slots.size(); ++i) {
+  TensorMatcher matcher{reader, wanted, options};
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
     const auto put = [&](const auto& part) { pack(*places[i].tensor, part, places[i].packed); };
-    slots[i].counts ? matcher.take<double>(slots[i], put) : matcher.take<T>(slots[i], put);
+    wanted[i].counts ? matcher.take<double>(wanted[i], put) : matcher.take<T>(wanted[i], put);
   }
   matcher.finish();
   return matcher.coarse();

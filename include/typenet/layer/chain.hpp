@@ -213,9 +213,9 @@ class Chain {
   TYPENET_INLINE static constexpr void run_stage(auto direction, const Context& context,
                                                  const auto&... views) {
     constexpr bool one_row = Context::Layout::height == 1 && !Context::keeps;
-    constexpr bool small =
+    constexpr bool inlined =
         one_row ? At<I>::inputs * At<I>::outputs <= kernel::small_product : At<I>::tiny;
-    call<small && brief>(direction, context, views...);
+    call<inlined && brief>(direction, context, views...);
   }
 
   template <std::size_t I>

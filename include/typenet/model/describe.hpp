@@ -56,7 +56,7 @@ std::string spell_expression(const E& e) {
     std::erase(operands, "");
     return spell_call(E::Op::name, operands);
   } else {
-    return std::same_as<E, dsl::tree::None> ? "" : "dsl::x";
+    return std::same_as<E, dsl::tree::NoOperand> ? "" : "dsl::x";
   }
 }
 
@@ -99,7 +99,7 @@ template <std::size_t N> std::string spell(const MinMax<N>*) { return spell_laye
 template <std::size_t N> std::string spell(const Rescale<N>*) { return spell_layer("Rescale", {N}); }
 template <std::size_t N, Number E> std::string spell(const Standardize<N, E>*) { return spell_layer("Standardize", {N}, {E.value}, {0}); }
 template <std::size_t N, Number E> std::string spell(const LayerNorm<N, E>*) { return spell_layer("LayerNorm", {N}, {E.value}, {1e-5}); }
-template <std::size_t N, Number E> std::string spell(const RMSNorm<N, E>*) { return spell_layer("RMSNorm", {N}, {E.value}, {1e-6}); }
+template <std::size_t N, Number E> std::string spell(const RMSNorm<N, E>*) { return spell_layer("RMSNorm", {N}, {E.value}); }
 template <std::size_t N, Number E, Number M> std::string spell(const BatchNorm<N, E, M>*) { return spell_layer("BatchNorm", {N}, {E.value, M.value}, {1e-5, 0.1}); }
 template <std::size_t A, std::size_t B> std::string spell(const Slice<A, B>*) { return spell_layer("Slice", {A, B}); }
 template <std::size_t I, std::size_t H, std::size_t O> std::string spell(const SwiGLU<I, H, O>*) { return spell_layer("SwiGLU", {I, H, O}); }

@@ -71,8 +71,8 @@ TYPENET_INLINE constexpr P log1p(P x) {
 
 template <AnyPack P>
 TYPENET_INLINE constexpr P softplus(P x) {
-  const P small = exp_of_negative(-abs(x));
-  return at_least(x, 0) + opaque(small + log1p_excess(small));
+  const P power = exp_of_negative(-abs(x));
+  return at_least(x, 0) + opaque(power + log1p_excess(power));
 }
 
 }  // namespace typenet::inline TYPENET_TARGET::simd

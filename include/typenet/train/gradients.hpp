@@ -58,7 +58,7 @@ class Gradients {
     if (rows == 0) {
       std::fill_n(data(), G::extent, T{0});
     }
-    for (const auto [begin, end] : small) {
+    for (const auto [begin, end] : small_tensors) {
       std::fill(data() + begin, data() + end, T{0});
     }
     return data();
@@ -69,9 +69,11 @@ class Gradients {
 
   /// Whether they are finite, as their own pass left them.
   [[nodiscard]] bool finite_as_left() const {
-    return doubtful_ ? finite() : std::all_of(small.begin(), small.end(), [this](auto stretch) {
-      return simd::all_finite<P>(data() + stretch.begin, stretch.end - stretch.begin);
-    });
+    return doubtful_
+               ? finite()
+               : std::all_of(small_tensors.begin(), small_tensors.end(), [this](auto stretch) {
+                   return simd::all_finite<P>(data() + stretch.begin, stretch.end - stretch.begin);
+                 });
   }
 
   /// Whether this member's slice of them is finite.
@@ -140,7 +142,7 @@ class Gradients {
  private:
   static constexpr Stretches<G> trained{
       [](const protocol::Tensor& tensor) { return tensor.role == protocol::Role::trained; }};
-  static constexpr Stretches<G> small{[](const protocol::Tensor& tensor) {
+  static constexpr Stretches<G> small_tensors{[](const protocol::Tensor& tensor) {
     return tensor.rank < 2 || !kernel::is_large(tensor.extent);
   }};
 

@@ -1,7 +1,7 @@
 // The optimisers, with PyTorch's formulas and defaults.
 //
 // An optimiser is its settings. It has a count of `moments` that it keeps for each weight, `check`,
-// and `update(slots, step)`, which gives `slots.each` a function from packs of a weight, its
+// and `update(run, step)`, which gives `run.each` a function from packs of a weight, its
 // gradient and its moments to the new weight. Steps count from 1.
 #pragma once
 
@@ -86,7 +86,7 @@ inline void check_adam(const auto& adam) {
 
 /// Adam adds the decay to the gradient; AdamW, which is `Decoupled`, shrinks the weight itself.
 template <bool Decoupled, class T>
-TYPENET_INLINE void update_adam(const auto& adam, Slots<T> slots, std::uint64_t step) {
+TYPENET_INLINE void update_adam(const auto& adam, Slots<T> run, std::uint64_t step) {
   using P = simd::Pack<T>;
   const double root = sqrt(simd::Pack<double, 1>{bias_correction(adam.beta2, step)}).value;
   const P rate = -adam.lr * root / bias_correction(adam.beta1, step);
@@ -95,7 +95,7 @@ TYPENET_INLINE void update_adam(const auto& adam, Slots<T> slots, std::uint64_t 
   const P fresh1 = 1 - adam.beta1;
   const P fresh2 = 1 - adam.beta2;
   const P beta2 = adam.beta2;
-  slots.template each<2>([=](P w, P g, auto& moments) {
+  run.template each<2>([=](P w, P g, auto& moments) {
     auto& [mean, square] = moments;
     g = Decoupled ? g : fma(decay, w, g);
     mean = fma(fresh1, g - mean, mean);
@@ -121,15 +121,15 @@ struct SGD {
   }
 
   template <class T>
-  TYPENET_INLINE void update(detail::Slots<T> slots, std::uint64_t /*step*/) const {
+  TYPENET_INLINE void update(detail::Slots<T> run, std::uint64_t /*step*/) const {
     using P = simd::Pack<T>;
     const P rate = -lr;
     const P decay = weight_decay;
     if (momentum == 0) {
-      slots.template each<0>([=](P w, P g, auto&) { return fma(rate, fma(decay, w, g), w); });
+      run.template each<0>([=](P w, P g, auto&) { return fma(rate, fma(decay, w, g), w); });
       return;
     }
-    slots.template each<1>([=, kept = P{momentum}, ahead = nesterov](P w, P g, auto& state) {
+    run.template each<1>([=, kept = P{momentum}, ahead = nesterov](P w, P g, auto& state) {
       g = fma(decay, w, g);
       state[0] = fma(kept, state[0], g);
       return fma(rate, ahead ? fma(kept, state[0], g) : state[0], w);
@@ -146,8 +146,8 @@ struct Adam {
 
   static constexpr std::size_t moments = 2;
   void check() const { detail::check_adam(*this); }
-  TYPENET_INLINE void update(auto slots, std::uint64_t step) const {
-    detail::update_adam<false>(*this, slots, step);
+  TYPENET_INLINE void update(auto run, std::uint64_t step) const {
+    detail::update_adam<false>(*this, run, step);
   }
 };
 
@@ -160,8 +160,8 @@ struct AdamW {
 
   static constexpr std::size_t moments = 2;
   void check() const { detail::check_adam(*this); }
-  TYPENET_INLINE void update(auto slots, std::uint64_t step) const {
-    detail::update_adam<true>(*this, slots, step);
+  TYPENET_INLINE void update(auto run, std::uint64_t step) const {
+    detail::update_adam<true>(*this, run, step);
   }
 };
 
@@ -179,10 +179,10 @@ struct RMSprop {
   }
 
   template <class T>
-  TYPENET_INLINE void update(detail::Slots<T> slots, std::uint64_t /*step*/) const {
+  TYPENET_INLINE void update(detail::Slots<T> run, std::uint64_t /*step*/) const {
     using P = simd::Pack<T>;
-    slots.template each<1>([rate = P{-lr}, kept = P{alpha}, fresh = P{1 - alpha},
-                            floor = P{detail::above_zero<T>(eps)}](P w, P g, auto& square) {
+    run.template each<1>([rate = P{-lr}, kept = P{alpha}, fresh = P{1 - alpha},
+                          floor = P{detail::above_zero<T>(eps)}](P w, P g, auto& square) {
       square[0] = fma(fresh * g, g, kept * square[0]);
       return fma(rate, g / (sqrt(square[0]) + floor), w);
     });

@@ -117,16 +117,16 @@ inline bool same_function(std::span<const Layer> f, std::span<const Layer> g) {
 
 /// The built-in layer that computes the same as these elementwise ones, if there is one.
 inline std::optional<Layer> name_activation(std::span<const Layer> layers) {
-  constexpr double far = 1e30;
+  constexpr double huge = 1e30;
   Numbers unused;
-  const Numbers samples = evaluate(layers, {-1, -far, far}, unused);
+  const Numbers samples = evaluate(layers, {-1, -huge, huge}, unused);
   const double low = at(samples, 1);
   const double high = at(samples, 2);
   for (const KnownActivation& known : known_activations) {
     Numbers parameters;
     if (known.name == "LeakyReLU") parameters = {-at(samples, 0)};
     if (known.name == "ELU") parameters = {-low};
-    if (known.name == "Clamp" && -far < low && low < high && high < far) parameters = {low, high};
+    if (known.name == "Clamp" && -huge < low && low < high && high < huge) parameters = {low, high};
     if (parameters.size() != known.parameters || !all_finite(parameters)) continue;
     Layer layer{std::string{known.name}};
     for (const double value : parameters) layer.arguments.push_back(spell_constant(value));

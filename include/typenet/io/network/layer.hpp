@@ -36,7 +36,7 @@ struct Layer {
 
   bool is_scaling() const { return name == "Standardize" || name == "MinMax" || name == "Rescale"; }
   bool is_norm() const { return name == "BatchNorm" || name == "LayerNorm" || name == "RMSNorm"; }
-  double default_eps() const { return name == "RMSNorm" ? 1e-6 : is_norm() ? 1e-5 : 0; }
+  double default_eps() const { return is_norm() ? 1e-5 : 0; }
   double eps() const { return number(1, default_eps()); }
 };
 
@@ -104,6 +104,8 @@ inline void append_layers(std::string_view text, const std::string& path, int de
       append_child(i, layer.branches[gated && i > 0 ? 1 : 0]);
     layer.arguments.clear();
   }
+  // Version 0.1.0 left RMSNorm's eps out of a description when it was 1e-6.
+  if (layer.name == "RMSNorm" && arguments.size() == 1) layer.arguments.emplace_back("1e-6");
   layer.path = path;
   layers.push_back(std::move(layer));
 }

@@ -62,7 +62,7 @@ inline Value multiply(Node& node, bool biased) {
   } else {
     layer.arguments.emplace_back("NoBias");
   }
-  Value result = node.emit(std::move(layer), x, std::move(shape), out);
+  Value result = node.add_step(std::move(layer), x, std::move(shape), out);
   if (!biased) product = result.step;
   return result;
 }
@@ -83,12 +83,13 @@ inline Values read_softmax(Node& node) {
   const bool flattens = node.file.opset() < 13;
   const std::int64_t axis = node.axis(flattens ? 1 : -1);
   const std::int64_t width = expect_row(x, axis, flattens ? x.rank() : axis + 1);
-  return {node.emit({std::string{node.operation}}, x, x.shape, width)};
+  return {node.add_step({std::string{node.operation}}, x, x.shape, width)};
 }
 
 inline Layer norm_layer(std::string name, std::int64_t width, double eps) {
   Layer layer{std::move(name), {std::to_string(width)}};
-  if (!close({eps}, {layer.default_eps()})) layer.arguments.push_back(spell_constant(eps));
+  if (layer.name == "RMSNorm" || !close({eps}, {layer.default_eps()}))
+    layer.arguments.push_back(spell_constant(eps));
   return layer;
 }
 
@@ -105,7 +106,7 @@ inline Values read_norm(Node& node, std::string name, std::int64_t first, std::i
       layer.tensors.emplace(tensor, feature_tensor(node, index, width));
     ++index;
   }
-  return {node.emit(std::move(layer), x, x.shape, width)};
+  return {node.add_step(std::move(layer), x, x.shape, width)};
 }
 
 inline Values read_batch_norm(Node& node) {

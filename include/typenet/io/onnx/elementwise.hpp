@@ -150,7 +150,7 @@ inline Value apply(Node& node, std::string_view formula, Values operands) {
       refuse({"it repeats its rows"});
     width = growth;
   }
-  Value result = node.emit(std::move(operands), std::move(shape), width);
+  Value result = node.add_step(std::move(operands), std::move(shape), width);
   result.step->formula = formula;
   return result;
 }
@@ -217,7 +217,7 @@ inline Values read_mean(Node& node) {
   Shape shape = x.shape;
   shape[static_cast<std::size_t>(axis)] = 1;
   if (node.integer("keepdims", 1) == 0) shape.erase(shape.begin() + axis);
-  Value result = node.emit({x}, shape, 1);
+  Value result = node.add_step({x}, shape, 1);
   result.step->formula = "mean(x)";
   return {result};
 }

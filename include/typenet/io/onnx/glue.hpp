@@ -167,7 +167,7 @@ inline Values read_both_probabilities(Node& node) {
   both.tensors = {{"weight", {{2, 1}, {-1, 1}}}, {"bias", {{2}, {1, 0}}}};
   Shape shape = p.shape;
   shape[static_cast<std::size_t>(axis)] = 2;
-  return {node.emit(both, p, shape, 2)};
+  return {node.add_step(both, p, shape, 2)};
 }
 
 inline Values read_concat(Node& node) {
@@ -204,8 +204,8 @@ inline Value take_range(Node& node, Value value, std::int64_t axis, std::int64_t
   }
   if (begin == end) refuse({"it keeps no feature"});
   expect_row(value, static_cast<std::int64_t>(index), static_cast<std::int64_t>(index) + 1);
-  return node.emit({"Slice", {std::to_string(begin), std::to_string(end)}}, value, shape,
-                   end - begin);
+  return node.add_step({"Slice", {std::to_string(begin), std::to_string(end)}}, value, shape,
+                       end - begin);
 }
 
 inline Values read_slice(Node& node) {

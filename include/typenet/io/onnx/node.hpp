@@ -127,7 +127,7 @@ struct Node {
   }
 
   /// Adds a step of this node, whose result has the given shape and rows of that width.
-  Value emit(Values operands, Shape shape, std::int64_t width) const {
+  Value add_step(Values operands, Shape shape, std::int64_t width) const {
     file.spend(64);
     for (const Value& operand : operands) {
       if (operand.step != nullptr && operand.integral) refuse({"it works on integers"});
@@ -139,8 +139,8 @@ struct Node {
     return {std::move(shape), flow.add(std::move(step))};
   }
 
-  Value emit(Layer layer, const Value& x, Shape shape, std::int64_t width) const {
-    Value result = emit({x}, std::move(shape), width);
+  Value add_step(Layer layer, const Value& x, Shape shape, std::int64_t width) const {
+    Value result = add_step({x}, std::move(shape), width);
     result.step->layer = std::move(layer);
     return result;
   }

@@ -90,7 +90,7 @@ class OnnxWriter {
     }
     if (layer.is_scaling()) return scaling(layer, x);
     if (name == "Slice")
-      return node("Slice", {x, index(layer.number(0)), index(layer.number(1)), index(1)});
+      return node("Slice", {x, bound(layer.number(0)), bound(layer.number(1)), bound(1)});
     if (name == "Residual") return node("Add", {x, chain(layer.branches[0], x)});
     if (name == "Gated")
       return node("Mul", {chain(layer.branches[0], x), chain(layer.branches[1], x)});
@@ -192,7 +192,7 @@ class OnnxWriter {
   }
 
   std::string number(double value) { return initializer(fresh("number"), {{}, {value}}); }
-  std::string index(double value) { return initializer(fresh("index"), {{1}, {value}, &int64}); }
+  std::string bound(double value) { return initializer(fresh("index"), {{1}, {value}, &int64}); }
   std::string fresh(std::string_view stem) { return join({"/", stem, "_", count_++}); }
 
   /// Declares a value of any number of rows.

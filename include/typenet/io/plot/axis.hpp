@@ -15,7 +15,7 @@
 namespace typenet::inline TYPENET_TARGET::detail::svg {
 
 /// Values further out are drawn as this, so that differences stay finite.
-inline constexpr double far = 1e300;
+inline constexpr double farthest = 1e300;
 
 inline bool drawable(double value, bool log = false) {
   return simd::is_finite(value) && (!log || value > 0);
@@ -25,10 +25,10 @@ inline bool drawable(double value, bool log = false) {
 inline plot::Range range_around(const std::vector<double>& values, double margin) {
   if (values.empty()) return {};
   const auto [least, most] = std::minmax_element(values.begin(), values.end());
-  const double low = std::clamp(*least, -far, far);
-  const double high = std::clamp(*most, -far, far);
+  const double low = std::clamp(*least, -farthest, farthest);
+  const double high = std::clamp(*most, -farthest, farthest);
   const double size = std::max(std::abs(low), std::abs(high));
-  const bool constant = high - low <= std::max(1e-12 * size, 1 / far);
+  const bool constant = high - low <= std::max(1e-12 * size, 1 / farthest);
   const double room = !constant ? margin * (high - low) : std::max(1.0, 0.05 * size);
   return {low - room, high + room};
 }
@@ -116,7 +116,7 @@ class Axis {
   }
 
   [[nodiscard]] double scaled(double value) const {
-    return log_ ? std::log10(value) : std::clamp(value, -far, far);
+    return log_ ? std::log10(value) : std::clamp(value, -farthest, farthest);
   }
 
   /// What is far outside is brought nearer, since viewers overflow on huge coordinates.

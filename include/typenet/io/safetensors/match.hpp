@@ -29,9 +29,9 @@ struct Slot {
 
 class TensorMatcher {
  public:
-  TensorMatcher(SafetensorsReader& reader, std::span<const Slot> slots,
+  TensorMatcher(SafetensorsReader& reader, std::span<const Slot> wanted,
                 const SafetensorsOptions& options)
-      : reader_{reader}, slots_{slots}, options_{options} {
+      : reader_{reader}, slots_{wanted}, options_{options} {
     for (const Stored& stored : reader.header().tensors) {
       const auto name = name_in_model(stored.first, options);
       if (!name) continue;
@@ -41,7 +41,8 @@ class TensorMatcher {
       }
     }
     for (const std::string& pattern : options.transpose) {
-      if (std::ranges::any_of(slots, [&](const Slot& slot) { return matches(pattern, slot.name); }))
+      if (std::ranges::any_of(wanted,
+                              [&](const Slot& slot) { return matches(pattern, slot.name); }))
         continue;
       fault({".transpose = ", quote(pattern), " matches no tensor of the model"});
     }
