@@ -3,7 +3,7 @@
 #include <concepts>
 #include <type_traits>
 
-#include <typenet/dsl/simplify.hpp>
+#include <typenet/dsl/hazard.hpp>
 
 namespace typenet::inline TYPENET_TARGET::dsl::tree {
 
@@ -16,47 +16,68 @@ struct Values {
   P result = 0;
 };
 
-template <auto E, class P>
-TYPENET_INLINE constexpr P evaluate(const Values<P>& values);
+/// In place of a mask: the results of all lanes are wanted.
+struct AllLanes {};
+
+template <class Test>
+TYPENET_INLINE constexpr Test operator&&(AllLanes /*all*/, Test some) {
+  return some;
+}
+
+/// The value of `E` in the lanes that are `wanted`. The others raise no floating-point exception.
+template <auto E, class P, class Lanes = AllLanes>
+TYPENET_INLINE constexpr P evaluate(const Values<P>& values, Lanes wanted = {});
 
 template <auto E, class P>
-TYPENET_INLINE constexpr typename P::Test holds(const Values<P>& values) {
+TYPENET_INLINE constexpr typename P::Test holds(const Values<P>& values, auto wanted) {
   if constexpr (requires { requires Comparison<typename TypeOf<E>::Op>; }) {
-    return TypeOf<E>::Op::holds(evaluate<E.a>(values), evaluate<E.b>(values));
+    return TypeOf<E>::Op::holds(evaluate<E.a>(values, wanted), evaluate<E.b>(values, wanted));
   } else {
-    return evaluate<E>(values) != 0;
+    return evaluate<E>(values, wanted) != 0;
   }
 }
 
+/// The last operand of `E`. If `E` is a hazard, it is 1 in the lanes that are not wanted.
+template <auto E, auto Operand, class P, class Lanes>
+TYPENET_INLINE constexpr P last_operand(const Values<P>& values, Lanes wanted) {
+  const P operand = evaluate<Operand>(values, wanted);
+  if constexpr (Hazard<TypeOf<E>> && !std::same_as<Lanes, AllLanes>) {
+    return opaque(select(wanted, operand, 1));  // Or clang would see that the 1 is never used.
+  }
+  return operand;
+}
+
 template <auto E, class P>
-TYPENET_INLINE constexpr P evaluate_node(const Values<P>& values) {
+TYPENET_INLINE constexpr P evaluate_node(const Values<P>& values, auto wanted) {
   using Op = typename TypeOf<E>::Op;
   if constexpr (Comparison<Op>) {
-    return select(holds<E>(values), 1, P{0});
+    return select(holds<E>(values, wanted), 1, P{0});
   } else if constexpr (std::same_as<Op, Where>) {
-    const auto condition = holds<E.a>(values);
+    const auto condition = holds<E.a>(values, wanted);
+    const auto first = wanted && condition;
+    const auto second = wanted && !condition;
     if constexpr (P::lanes == 1) {
       // A constant expression may not compute a NaN, even one that it then drops.
       if (std::is_constant_evaluated()) {
-        return any(condition) ? evaluate<E.b>(values) : evaluate<E.c>(values);
+        return any(condition) ? evaluate<E.b>(values, first) : evaluate<E.c>(values, second);
       }
     }
-    return select(condition, evaluate<E.b>(values), evaluate<E.c>(values));
+    return select(condition, evaluate<E.b>(values, first), evaluate<E.c>(values, second));
   } else if constexpr (std::same_as<decltype(E.b), NoOperand>) {
-    return Op::value(evaluate<E.a>(values));
+    return Op::value(last_operand<E, E.a>(values, wanted));
   } else if constexpr (Choice<Op> && !std::same_as<decltype(E.b), Number>) {
-    const P b = evaluate<E.b>(values);
-    return select(b == b, Op::value(evaluate<E.a>(values), b),
-                  b);  // NOLINT(*-redundant-expression)
+    const P b = evaluate<E.b>(values, wanted);
+    // NOLINTNEXTLINE(*-redundant-expression)
+    return select(b == b, Op::value(evaluate<E.a>(values, wanted), b), b);
   } else {
-    return Op::value(evaluate<E.a>(values), evaluate<E.b>(values));
+    return Op::value(evaluate<E.a>(values, wanted), last_operand<E, E.b>(values, wanted));
   }
 }
 
-template <auto E, class P>
-TYPENET_INLINE constexpr P evaluate(const Values<P>& values) {
+template <auto E, class P, class Lanes>
+TYPENET_INLINE constexpr P evaluate(const Values<P>& values, [[maybe_unused]] Lanes wanted) {
   if constexpr (Branch<TypeOf<E>>) {
-    return evaluate_node<E>(values);
+    return evaluate_node<E>(values, wanted);
   } else if constexpr (std::same_as<TypeOf<E>, Number>) {
     return E.value;
   } else if constexpr (E.symbol == Symbol::t) {

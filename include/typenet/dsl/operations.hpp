@@ -86,7 +86,8 @@ struct Erf {
   static constexpr std::string_view name = "erf";
   TYPENET_INLINE static constexpr auto value(auto a) { return erf(a); }
   static constexpr auto partial(auto /*self*/, auto a) {
-    return 2 * std::numbers::inv_sqrtpi * exp(-square(a));
+    // At 30 this is 0 already, and the square of a much larger number would overflow.
+    return 2 * std::numbers::inv_sqrtpi * exp(-square(min(max(a, -30), 30)));
   }
 };
 

@@ -16,6 +16,24 @@ inline constexpr auto product = [](auto a, auto b) { return a * b; };
 inline constexpr auto larger = [](auto a, auto b) { return at_least(a, b); };
 inline constexpr auto smaller = [](auto a, auto b) { return at_most(a, b); };
 
+/// `pack`, in which any lanes past the row's last feature repeat that feature. Whatever is then
+/// computed in them raises no floating-point exception that the real values do not.
+template <class Cell, class P>
+TYPENET_INLINE constexpr P without_padding([[maybe_unused]] Cell at, P pack) {
+  using E = typename Cell::Of;
+  if constexpr (constexpr std::size_t rest = E::features % E::step; rest != 0 && simd::AnyPack<P>) {
+    if (at.feature + E::step > E::features) {
+      return simd::shuffle<simd::RepeatLast<rest>>(pack, pack);
+    }
+  }
+  return pack;
+}
+
+/// An operand's pack, for a function to compute with.
+TYPENET_INLINE constexpr auto read(const auto& operand, auto at) {
+  return without_padding(at, operand[at]);
+}
+
 /// The rows that one pack spans: several or one, by the layout. What is reduced over their features
 /// comes back as a pack in which each lane has its own row's result.
 template <class E>
@@ -31,7 +49,7 @@ class Strip {
       TYPENET_UNROLL_BY(2)
       for (std::size_t feature = 0; feature < E::features; feature += E::step) {
         const Cell at{row_, feature};
-        out.put(at, f(in[at]...));
+        out.put(at, f(read(in, at)...));
       }
     }
   }
@@ -90,7 +108,7 @@ class Strip {
     }
     if constexpr (E::features % E::step != 0) {
       const Cell at{row_, whole * E::step};
-      total = combine(total, select(Valid{count_}[at], f(in[at]...), identity));
+      total = combine(total, select(Valid{count_}[at], f(read(in, at)...), identity));
     }
     if constexpr (E::Layout::across_rows) {
       return total;
@@ -148,7 +166,7 @@ TYPENET_INLINE constexpr void combine_rows(Out out, auto combine, typename First
         // Packs past the last repeat it.
         const typename First::Cell at{
             row, (packs % together == 0 ? pack + i : std::min(pack + i, packs - 1)) * First::step};
-        const Pack total = combine(totals[i], f(first[at], rest[at]...));
+        const Pack total = combine(totals[i], f(read(first, at), read(rest, at)...));
         totals[i] = Layout::across_rows ? select(valid, total, totals[i]) : total;
       }
     }

@@ -41,13 +41,16 @@ TYPENET_INLINE void exchange_packs(auto user, auto ours, auto rearrange) {
   }
 }
 
-/// Moves the strip at `row` value by value. A block's lanes past the last row become zero.
+/// Moves the strip at `row` value by value. A block's lanes past the last row repeat that row, so
+/// that they raise no floating-point exception of their own, as a row of zeros might.
 template <class U, std::size_t N, View B>
 TYPENET_NOINLINE void exchange_values(const RowView<U, N>& rows, const B& block, std::size_t row) {
   using P = typename B::Pack;
   const std::size_t count = std::min(P::lanes, rows.count - std::min(row, rows.count));
   if constexpr (std::is_const_v<U>) {
-    std::fill_n(block.address(row, 0), N * P::lanes, 0);
+    for (std::size_t column = 0; column < N && count < P::lanes; ++column) {
+      P{rows(rows.count - 1, column)}.store(block.address(row, column));
+    }
   }
   for (std::size_t lane = 0; lane < count; ++lane) {
     for (std::size_t column = 0; column < N; ++column) {

@@ -3,7 +3,7 @@
 
 #include <concepts>
 
-#include <typenet/kernel/block.hpp>
+#include <typenet/kernel/map.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
@@ -11,6 +11,9 @@ namespace typenet::inline TYPENET_TARGET::detail {
 template <class Function, class Slopes>
 TYPENET_INLINE constexpr auto activating(kernel::View auto y, Slopes slopes) {
   return sink(y, [=](auto at, auto input) {
+    if constexpr (Function::hazardous) {
+      input = kernel::without_padding(at, input);
+    }
     const auto result = Function::value(input);
     y.put(at, result);
     if constexpr (kernel::Wanted<Slopes>) {

@@ -43,12 +43,14 @@
 #define TYPENET_SHUFFLE __builtin_shufflevector
 
 // Under -ffast-math, x86 compilers divide floats and take their roots by refining an estimate,
-// which gives NaN for infinity. These are the true operations, in place.
+// which gives NaN for infinity. These are the true operations, in place. The braces hold the
+// operands in the order of each assembler dialect: AT&T, then Intel.
 #ifdef __AVX__
-#define TYPENET_DIVIDE_FLOATS(a, b) __asm__("vdivps %2, %1, %0" : "=v"(a) : "v"(a), "v"(b))
+#define TYPENET_DIVIDE_FLOATS(a, b) \
+  __asm__("vdivps {%2, %1, %0|%0, %1, %2}" : "=v"(a) : "v"(a), "v"(b))
 #define TYPENET_ROOT_OF_FLOATS(a) __asm__("vsqrtps %0, %0" : "+v"(a))
 #else
-#define TYPENET_DIVIDE_FLOATS(a, b) __asm__("divps %1, %0" : "+x"(a) : "x"(b))
+#define TYPENET_DIVIDE_FLOATS(a, b) __asm__("divps {%1, %0|%0, %1}" : "+x"(a) : "x"(b))
 #define TYPENET_ROOT_OF_FLOATS(a) __asm__("sqrtps %0, %0" : "+x"(a))
 #endif
 

@@ -160,21 +160,29 @@ TYPENET_INLINE constexpr P flip_sign(P a, P b) {
   return P::from_bits(a.bits() ^ (b.bits() & typename P::Bits(FormatOf<P>::sign)));
 }
 
-/// Whether `count` values, a whole number of packs, are all finite after `change`. It reads their
-/// bits, so it holds under -ffast-math too.
-template <AnyPack P, class Change = std::identity>
-TYPENET_INLINE constexpr bool all_finite(const typename P::Scalar* values, std::size_t count,
-                                         Change change = {}) {
+/// Whether `count` values, a whole number of packs, are all smaller in size than 2^Exponent after
+/// `change`. NaN is not. It reads their bits, so it holds under -ffast-math and raises no
+/// exception.
+template <AnyPack P, int Exponent, class Change = std::identity>
+TYPENET_INLINE constexpr bool all_below(const typename P::Scalar* values, std::size_t count,
+                                        Change change = {}) {
   using Bits = typename P::Bits;
   using F = FormatOf<P>;
-  // Adding one to an exponent of all ones carries into the sign.
+  // Adding this to an exponent field that is too large carries into the sign.
+  constexpr typename F::Word headroom = F::sign - ((F::bias + Exponent) << F::fraction_bits);
   Bits carries(typename F::Word{0});
   TYPENET_UNROLL_BY(4)
   for (std::size_t i = 0; i < count; i += P::lanes) {
     const Bits exponent = change(opaque(P::load(values + i))).bits() & Bits(F::exponent);
-    carries = carries | (exponent + Bits(F::fraction + 1));
+    carries = carries | (exponent + Bits(headroom));
   }
   return !any(flip_sign(P{1}, P::from_bits(carries)) < 0);
+}
+
+template <AnyPack P, class Change = std::identity>
+TYPENET_INLINE constexpr bool all_finite(const typename P::Scalar* values, std::size_t count,
+                                         Change change = {}) {
+  return all_below<P, std::numeric_limits<typename P::Scalar>::max_exponent>(values, count, change);
 }
 
 template <Real T>

@@ -40,6 +40,12 @@ TYPENET_INLINE constexpr Pack<typename P::Scalar, Lanes> narrow(P a) {
   }
 }
 
+/// The first `Count` lanes, and the last of them again in all others.
+template <std::size_t Count>
+struct RepeatLast {
+  static constexpr int of(std::size_t i) { return static_cast<int>(i < Count ? i : Count - 1); }
+};
+
 /// The even or the odd lanes of two packs, in the order that costs one instruction: within each
 /// 16 bytes in the early rounds, and by whole 16 bytes in the later ones. Over all rounds
 /// (`Span` = 1, 2, 4, ...) each bit of a lane's index is split on once.

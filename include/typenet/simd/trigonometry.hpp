@@ -20,19 +20,7 @@ template <Real T>
 inline constexpr T largest_quick_angle = polynomials::choose<T>(1500.0f, 1.5e6);
 
 template <bool Cosine, AnyPack P>
-TYPENET_COLD P sine_of_large(P x, P quick) {
-  const auto angles = x.array();
-  auto results = quick.array();
-  for (std::size_t i = 0; i < P::lanes; ++i) {
-    if (std::abs(angles[i]) > largest_quick_angle<typename P::Scalar>) {
-      results[i] = Cosine ? std::cos(angles[i]) : std::sin(angles[i]);
-    }
-  }
-  return P::load(results.data());
-}
-
-template <bool Cosine, AnyPack P>
-TYPENET_INLINE constexpr P sine(P x) {
+TYPENET_INLINE constexpr P quick_sine(P x) {
   using T = typename P::Scalar;
   const Nearest<P> n{x, 2 * std::numbers::inv_pi};
   P r = x;
@@ -48,8 +36,27 @@ TYPENET_INLINE constexpr P sine(P x) {
   const auto quadrant = (n.shifted + (Cosine ? 2 : 1)).bits();
   constexpr int sign_bit = 8 * sizeof(T) - 1;
   const auto odd = flip_sign(P{1}, opaque(P::from_bits(quadrant << sign_bit))) < 0;
-  const P quick = flip_sign(select(odd, cosine, sine), P::from_bits(quadrant << (sign_bit - 1)));
-  return any(abs(x) > largest_quick_angle<T>) ? sine_of_large<Cosine>(x, quick) : quick;
+  return flip_sign(select(odd, cosine, sine), P::from_bits(quadrant << (sign_bit - 1)));
+}
+
+/// The `large` lanes go to the standard library, and never to `quick_sine`, which they would
+/// overflow.
+template <bool Cosine, AnyPack P>
+TYPENET_COLD P sine_of_large(P x, typename P::Test large) {
+  const auto angles = x.array();
+  auto results = quick_sine<Cosine>(opaque(select(large, 0, x))).array();
+  for (std::size_t i = 0; i < P::lanes; ++i) {
+    if (std::abs(angles[i]) > largest_quick_angle<typename P::Scalar>) {
+      results[i] = Cosine ? std::cos(angles[i]) : std::sin(angles[i]);
+    }
+  }
+  return P::load(results.data());
+}
+
+template <bool Cosine, AnyPack P>
+TYPENET_INLINE constexpr P sine(P x) {
+  const auto large = abs(x) > largest_quick_angle<typename P::Scalar>;
+  return any(large) ? sine_of_large<Cosine>(x, large) : quick_sine<Cosine>(x);
 }
 
 template <AnyPack P>

@@ -35,9 +35,10 @@ struct Register;
 template <std::size_t Bytes>
 using Architecture = xsimd::neon64;
 #elif defined(__AVX__)
+// xsimd's default is wider than ours where only a part of AVX-512 is enabled.
 template <std::size_t Bytes>
 using Architecture =
-    std::conditional_t<Bytes == TYPENET_VECTOR_BYTES, xsimd::default_arch,
+    std::conditional_t<Bytes == sizeof(xsimd::batch<float>), xsimd::default_arch,
                        std::conditional_t<Bytes == 32, xsimd::avx2, xsimd::sse4_2>>;
 #else
 template <std::size_t Bytes>

@@ -1,0 +1,45 @@
+// Which operations can raise a floating-point exception (invalid, overflow or division by zero) on
+// finite operands. Such an operation is a *hazard*. All lanes of a pack compute both branches of a
+// `where`, and padding lanes compute too, so a hazard must be kept from values that nobody wants.
+#pragma once
+
+#include <concepts>
+
+#include <typenet/dsl/simplify.hpp>
+
+namespace typenet::inline TYPENET_TARGET::dsl::tree {
+
+template <class E, class... Op>
+concept AppliesAnyOf = (Applies<E, Op> || ...);
+
+/// Whether an expression's value has bounds that do not depend on its variables.
+template <class E>
+consteval bool is_bounded() {
+  if constexpr (!Branch<E>) {
+    return !Expression<E>;
+  } else if constexpr (AppliesAnyOf<E, Tanh, Sigmoid, Erf, Sin, Cos> ||
+                       Comparison<typename E::Op>) {
+    return true;
+  } else if constexpr (Applies<E, Min> && Applies<decltype(E::a), Max>) {
+    return is_bounded<decltype(E::b)>() && is_bounded<decltype(E::a.b)>();
+  } else if constexpr (AppliesAnyOf<E, Negate, Abs, Square, Add, Subtract, Multiply, Min, Max>) {
+    return is_bounded<decltype(E::a)>() && is_bounded<decltype(E::b)>();
+  } else {
+    return Applies<E, Where> && is_bounded<decltype(E::b)>() && is_bounded<decltype(E::c)>();
+  }
+}
+
+/// Whether the operation at the top of `E` is a hazard. None is when its last operand is 1.
+template <class E>
+concept Hazard =
+    AppliesAnyOf<E, Sqrt, Exp, Expm1, Log, Log1p> ||
+    (Applies<E, Divide> && !std::same_as<decltype(E::b), Number>) ||
+    (Applies<E, Square> && !is_bounded<decltype(E::a)>()) ||
+    (Applies<E, Multiply> && !is_bounded<decltype(E::a)>() && !is_bounded<decltype(E::b)>());
+
+template <class E>
+inline constexpr bool has_hazard = false;
+template <class Op, class... E>
+inline constexpr bool has_hazard<Node<Op, E...>> = Hazard<Node<Op, E...>> || (has_hazard<E> || ...);
+
+}  // namespace typenet::inline TYPENET_TARGET::dsl::tree
