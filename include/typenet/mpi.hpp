@@ -7,7 +7,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <exception>
+#include <memory>
 #include <numeric>
 #include <type_traits>
 #include <vector>
@@ -23,28 +25,105 @@ inline void expect_success(int code) {
   }
 }
 
-template <class T>
-void sum_over(MPI_Comm ranks, T* values, std::size_t count) {
-  expect_success(MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count),
-                               std::is_same_v<T, float> ? MPI_FLOAT : MPI_DOUBLE, MPI_SUM, ranks));
-}
+/// A duplicate of the caller's communicator, so that the caller may free theirs, and so that no
+/// message of theirs meets one of ours.
+class Communicator {
+ public:
+  explicit Communicator(MPI_Comm ranks) {
+    if (ranks == MPI_COMM_NULL) {
+      fail("the communicator is MPI_COMM_NULL: this rank is not in the group that trains");
+    }
+    int size = 0;
+    expect_success(MPI_Comm_size(ranks, &size));
+    expect_success(MPI_Comm_rank(ranks, &rank_));
+    counts_.resize(static_cast<std::size_t>(size));
+    expect_success(MPI_Comm_dup(ranks, &ranks_));
+  }
 
-template <class T>
-  requires std::is_trivially_copyable_v<T>
-void broadcast(MPI_Comm ranks, int root, T* values, std::size_t count = 1) {
-  expect_success(MPI_Bcast(values, static_cast<int>(count * sizeof(T)), MPI_BYTE, root, ranks));
-}
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
 
+  /// It may outlive `MPI_Finalize`, as a local variable of `main` does.
+  ~Communicator() {
+    if (int finalized = 0; MPI_Finalized(&finalized) == MPI_SUCCESS && finalized == 0) {
+      MPI_Comm_free(&ranks_);
+    }
+  }
+
+  template <class T>
+  void sum(T* values, std::size_t count) const {
+    expect_success(MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count),
+                                 std::is_same_v<T, float> ? MPI_FLOAT : MPI_DOUBLE, MPI_SUM,
+                                 ranks_));
+  }
+
+  template <class T>
+    requires std::is_trivially_copyable_v<T>
+  void broadcast(int root, T* values, std::size_t count = 1) const {
+    expect_success(MPI_Bcast(values, static_cast<int>(count * sizeof(T)), MPI_BYTE, root, ranks_));
+  }
+
+  /// Runs `work` and shares the count that it returns. If it throws on any rank, this throws the
+  /// same `Error` on all. Before each collective call of its own, `work` must call `meet`.
+  void together(auto work) {
+    stopped_ = false;
+    std::int64_t count = failed;
+    try {
+      count = static_cast<std::int64_t>(work());
+    } catch (const std::exception& error) {
+      if (stopped_) {
+        throw;
+      }
+      std::snprintf(message_.data(), message_.size(), "%s", error.what());
+    } catch (...) {
+      std::snprintf(message_.data(), message_.size(), "an exception of unknown type was thrown");
+    }
+    meet(count);
+  }
+
+  /// Shares a count, or throws if any rank has failed.
+  void meet(std::int64_t count = 0) {
+    expect_success(MPI_Allgather(&count, 1, MPI_INT64_T, counts_.data(), 1, MPI_INT64_T, ranks_));
+    if (const auto bad = std::ranges::find(counts_, failed); bad != counts_.end()) {
+      const auto rank = static_cast<int>(bad - counts_.begin());
+      stopped_ = true;
+      broadcast(rank, &message_);
+      fail("on rank %d, %s", rank, message_.data());
+    }
+  }
+
+  /// The sum of the counts last shared: of the ranks before this one, and of all.
+  [[nodiscard]] std::size_t count_before() const { return count_up_to(counts_.begin() + rank_); }
+  [[nodiscard]] std::size_t count_of_all() const { return count_up_to(counts_.end()); }
+
+ private:
+  static constexpr std::int64_t failed = -1;
+
+  [[nodiscard]] std::size_t count_up_to(std::vector<std::int64_t>::const_iterator end) const {
+    return static_cast<std::size_t>(std::reduce(counts_.begin(), end));
+  }
+
+  MPI_Comm ranks_ = MPI_COMM_NULL;
+  int rank_ = 0;
+  std::vector<std::int64_t> counts_;
+  std::array<char, 400> message_{};
+  bool stopped_ = false;  ///< Whether all ranks know of a failure already.
+};
+
+/// The ranks, once they have shared their counts of rows.
 template <class T>
 class RankTeam final : public protocol::Team<T> {
  public:
-  RankTeam(MPI_Comm ranks, std::size_t first, std::size_t all)
-      : protocol::Team<T>{first, all}, ranks_{ranks} {}
+  explicit RankTeam(Communicator& ranks)
+      : protocol::Team<T>{ranks.count_before(), ranks.count_of_all()}, ranks_{&ranks} {}
 
-  void sum(T* values, std::size_t count) const override { sum_over(ranks_, values, count); }
+  void sum(T* values, std::size_t count) const override {
+    ranks_->meet();
+    ranks_->sum(values, count);
+  }
 
  private:
-  MPI_Comm ranks_;
+  Communicator* ranks_;
 };
 
 }  // namespace detail
@@ -62,19 +141,16 @@ class Distributed {
                 "MPI counts in int, which this network exceeds");
 
  public:
-  /// Gives every rank the weights, optimiser and training state of rank 0.
-  Distributed(Local& trainer, MPI_Comm ranks) : trainer_{&trainer}, ranks_{ranks} {
-    int size = 0;
-    detail::expect_success(MPI_Comm_size(ranks, &size));
-    detail::expect_success(MPI_Comm_rank(ranks, &rank_));
-    counts_.resize(static_cast<std::size_t>(size));
-
+  /// Gives every rank the weights, optimiser and training state of rank 0. It duplicates the
+  /// communicator, so the caller may free that.
+  Distributed(Local& trainer, MPI_Comm ranks)
+      : trainer_{&trainer}, ranks_{std::make_shared<detail::Communicator>(ranks)} {
     TrainingState<T> state = trainer.state();
-    trainer.model().rewrite([ranks](T* packed) { detail::broadcast(ranks, 0, packed, G::extent); });
-    detail::broadcast(ranks, 0, &trainer.optimizer());
-    detail::broadcast(ranks, 0, state.moments.data(), state.moments.size());
-    detail::broadcast(ranks, 0, &state.steps);
-    detail::broadcast(ranks, 0, &state.seed);
+    trainer.model().rewrite([this](T* packed) { ranks_->broadcast(0, packed, G::extent); });
+    ranks_->broadcast(0, &trainer.optimizer());
+    ranks_->broadcast(0, state.moments.data(), state.moments.size());
+    ranks_->broadcast(0, &state.steps);
+    ranks_->broadcast(0, &state.seed);
     trainer.restore(std::move(state));
   }
 
@@ -82,8 +158,7 @@ class Distributed {
   template <class X, class Y>
   T step(const X& inputs, const Y& targets, const Weights& weights = {}) {
     const T before = backward(inputs, targets, weights);
-    trainer_->update();
-    return before;
+    return Local::outcome(before, trainer_->update());
   }
 
   /// Leaves the whole batch's gradients in each rank's trainer, to clip or to `update` with.
@@ -102,7 +177,7 @@ class Distributed {
   T measure(const auto& inputs, const auto& targets, const Weights& weights) {
     auto& worker = trainer_->crew_.first();
     Batch batch;
-    const detail::RankTeam<T> team = agree([&] {
+    ranks_->together([&] {
       batch = Batch{inputs, targets, weights, detail::MayBeEmpty{}};
       detail::check_setting(trainer_->loss_);
       if constexpr (M == Mode::training) {
@@ -112,6 +187,7 @@ class Distributed {
       }
       return batch.count();
     });
+    const detail::RankTeam<T> team{*ranks_};
     detail::expect_some(team.rows);
     if constexpr (M == Mode::training) {
       trainer_->expect_trainable(team.rows);
@@ -119,44 +195,24 @@ class Distributed {
 
     const simd::FlushDenormals flush;
     const double scale = 1 / static_cast<double>(team.rows * Local::Objective::terms);
-    double total = worker.template measure<M>(trainer_->job(&team), trainer_->loss_,
-                                              typename Local::Rows{batch}, scale);
-    detail::sum_over(ranks_, &total, 1);
+    double total = 0;
+    ranks_->together([&] {
+      total = worker.template measure<M>(trainer_->job(&team), trainer_->loss_,
+                                         typename Local::Rows{batch}, scale);
+      return 0;
+    });
+    ranks_->sum(&total, 1);
     const auto mean = static_cast<T>(total * scale);
     if constexpr (M == Mode::training) {
-      team.sum(worker.gradients.data(), G::extent);
+      ranks_->sum(worker.gradients.data(), G::extent);
       trainer_->threads_ = 1;
-      return worker.gradients.end_pass(mean, worker.gradients.finite());
+      return worker.gradients.end_pass(mean, worker.gradients.examine());
     }
     return mean;
   }
 
-  /// Shares each rank's count of rows; or if `prepare` throws on any, throws that on all.
-  detail::RankTeam<T> agree(auto prepare) {
-    std::int64_t count = -1;
-    std::array<char, 400> message{};
-    try {
-      count = static_cast<std::int64_t>(prepare());
-    } catch (const std::exception& fault) {
-      std::snprintf(message.data(), message.size(), "%s", fault.what());
-    }
-    detail::expect_success(
-        MPI_Allgather(&count, 1, MPI_INT64_T, counts_.data(), 1, MPI_INT64_T, ranks_));
-    if (const auto bad = std::ranges::find(counts_, -1); bad != counts_.end()) {
-      const auto rank = static_cast<int>(bad - counts_.begin());
-      detail::broadcast(ranks_, rank, &message);
-      detail::fail("on rank %d, %s", rank, message.data());
-    }
-    const auto rows_before = [this](auto end) {
-      return static_cast<std::size_t>(std::reduce(counts_.begin(), end));
-    };
-    return {ranks_, rows_before(counts_.begin() + rank_), rows_before(counts_.end())};
-  }
-
   Local* trainer_;
-  MPI_Comm ranks_;
-  int rank_ = 0;
-  std::vector<std::int64_t> counts_;
+  std::shared_ptr<detail::Communicator> ranks_;  ///< Copies share it, as they do the trainer.
 };
 
 }  // namespace typenet::inline TYPENET_TARGET

@@ -20,6 +20,10 @@ TEST_CASE("the norms conform") {
   CHECK(conformance<BatchNorm<17>, 17>() == no_faults);
 }
 
+TEST_CASE("layers that work on a segment of their features at a time conform") {
+  CHECK(check_passes<Seq<Standardize<1027>, BatchNorm<1027>>, 1027>() == no_faults);
+}
+
 template <std::size_t N>
 using Reductions = Seq<BatchNorm<N>, LayerNorm<N>, Softmax>;
 

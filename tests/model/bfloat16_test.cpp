@@ -7,6 +7,8 @@
 #include <typenet/typenet.hpp>
 
 #include "catch.hpp"
+#include "errors.hpp"
+#include "values.hpp"
 
 using namespace typenet;
 
@@ -67,4 +69,22 @@ TEST_CASE("a BFloat16 model takes half the room, moves by lerp and works in cons
   moving.initialize(init::Zeros{});
   moving.lerp(fixed, 0.25);
   CHECK(moving({1, 2})[0] == -1);
+}
+
+TEST_CASE("A weight that would round to infinity is an error, in a conversion and in set") {
+  using One = Linear<2, 1>;
+  Model<One> single;
+  single.set<"weight">({1, -3.4e38F});
+  CHECK_THAT(error_of([&] { return Model<One, BFloat16>{single}; }),
+             contains("\"weight\"") && contains("BFloat16"));
+  single.set<"weight">({1, -0x1.fefffep127F});
+  Model<One, BFloat16> half{single};
+  CHECK_THROWS_AS(half.set<"weight">({2, 0x1.ffp127F}), Error);
+  CHECK(values(half.get<"weight">()) == Values{1, -0x1.fep127});
+
+  Model<One, double> wide;
+  wide.set<"bias">({1e39});
+  CHECK_THAT(error_of([&] { return Model<One>{wide}; }), contains("\"bias\"") && contains("float"));
+  CHECK_THROWS_AS((Model<One, BFloat16>{wide}), Error);
+  CHECK_THROWS_AS(single.set<"bias">(Values{1e39}), Error);
 }

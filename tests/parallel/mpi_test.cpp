@@ -69,3 +69,29 @@ TEST_CASE_METHOD(Ranks, "what goes wrong on one rank stops all of them the same 
   CHECK(error_of([&] { trainer.step(none, none); }) == "there are no rows");
   CHECK(state(model) == state(CoupledModel{}));
 }
+
+TEST_CASE_METHOD(Ranks, "a step that would overflow is refused on all ranks") {
+  local.optimizer().lr = 1e300;
+  const Values weights(batch_rows, 1e100);
+  CHECK(std::isnan(trainer.step(shard(inputs, 300), shard(targets, 300), shard(weights, 300))));
+  CHECK(state(model) == state(CoupledModel{}));
+}
+
+TEST_CASE("an exception from a layer on one rank reaches all, and the communicator may be freed") {
+  const int rank = own_rank();
+  PickyModel model, expected;
+  Trainer local{model, MSE{}, SGD{}};
+  MPI_Comm ranks = MPI_COMM_NULL;
+  CHECK_THAT(error_of([&] { Distributed{local, ranks}; }), contains("MPI_COMM_NULL"));
+  MPI_Comm_split(MPI_COMM_WORLD, 0, rank, &ranks);
+  Distributed all{local, ranks};
+  MPI_Comm_free(&ranks);
+
+  Values spoilt = inputs;
+  spoilt.back() = 1000;
+  const auto message = "on rank 1, the value is too large";
+  CHECK(error_of([&] { all.step(shard(spoilt, 300), shard(targets, 300)); }) == message);
+  CHECK(error_of([&] { return all.loss(shard(spoilt, 300), shard(targets, 300)); }) == message);
+  CHECK(all.step(shard(inputs, 300), shard(targets, 300)) ==
+        Approx(Trainer{expected, MSE{}, SGD{}}.step(inputs, targets)).epsilon(1e-12));
+}

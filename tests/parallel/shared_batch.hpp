@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <stdexcept>
 #include <vector>
 
 #include <typenet/typenet.hpp>
@@ -17,3 +18,20 @@ inline const std::vector<double> inputs = wave<double>(batch_rows * 5);
 inline const std::vector<double> targets = wave<double>(batch_rows * 3, 1);
 
 inline Values state(const CoupledModel& model) { return values(model.packed()); }
+
+// The identity, but it throws if a value is above 100.
+struct Picky : typenet::protocol::Layer {
+  static void forward(auto /*context*/, auto x, auto y) {
+    const auto checked = [](auto a) {
+      if (any(a > 100)) throw std::domain_error{"the value is too large"};
+      return a;
+    };
+    map(y, checked, x);
+  }
+  static void backward(auto /*context*/, auto /*x*/, auto dy, auto dx) {
+    map(dx, [](auto g) { return g; }, dy);
+  }
+};
+
+// The others wait in BatchNorm's sums for the one that throws.
+using PickyModel = typenet::Model<typenet::Seq<Picky, Coupled>, double>;

@@ -101,3 +101,36 @@ TEST_CASE("a number of threads that makes no sense is refused") {
   Trainer trainer{model, MSE{}, SGD{}};
   CHECK_THAT(error_of([&] { trainer.use(Threads{0}); }), contains("threads is 0"));
 }
+
+TEST_CASE("an exception from a layer reaches the caller, from any thread") {
+  PickyModel model;
+  Trainer trainer{model, MSE{}, SGD{.lr = 0.1}};
+  const Threads threads{GENERATE(2, 3)};
+  trainer.use(threads);
+  Values spoilt = inputs, outputs = targets;
+  for (const std::size_t row :
+       GENERATE(std::vector{0UL}, std::vector{1000UL}, std::vector{0UL, 1000UL})) {
+    spoilt[row * 5] = 1000;
+  }
+  trainer.backward(inputs, targets);
+
+  CHECK_THROWS_AS(model.predict(spoilt, outputs, threads), std::domain_error);
+  CHECK_THROWS_AS(trainer.loss(spoilt, targets), std::domain_error);
+  CHECK_THROWS_AS(trainer.step(spoilt, targets), std::domain_error);
+  CHECK_THROWS_AS(trainer.fit(spoilt, targets, {.batch_size = 1001}), std::domain_error);
+  CHECK_FALSE(trainer.update());
+
+  PickyModel fresh;
+  CHECK(trainer.step(inputs, targets) ==
+        Approx(Trainer{fresh, MSE{}, SGD{.lr = 0.1}}.step(inputs, targets)).epsilon(1e-12));
+}
+
+TEST_CASE("a step that would overflow is refused on all threads") {
+  CoupledModel model;
+  Trainer trainer{model, MSE{}, Adam{}};
+  trainer.use(Threads{2});
+  const Values weights(batch_rows, 1e200);
+  CHECK(std::isfinite(trainer.backward(inputs, targets, weights)));
+  CHECK_FALSE(trainer.update());
+  CHECK(state(model) == state(CoupledModel{}));
+}

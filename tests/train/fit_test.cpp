@@ -193,3 +193,19 @@ TEST_CASE_METHOD(LineFit, "fit prints only when asked, and to a file in plain li
   CHECK(text.find_first_of("\r\x1b") == std::string::npos);
   CHECK(output_of([&] { trainer.fit(one, one); }).empty());
 }
+
+TEST_CASE("A fit that is given no seed keeps the trainer's, a restored one too") {
+  const auto x = wave(3 * 20UL), t = wave(2 * 20UL, 1);
+  Model<Stateful> model, unbroken;
+  Trainer{unbroken, MSE{}, SGD{.lr = 0.1}}.fit(x, t, {.epochs = 2, .batch_size = 4, .seed = 7});
+
+  Trainer first{model, MSE{}, SGD{.lr = 0.1}};
+  first.fit(x, t, {.batch_size = 4, .seed = 7});
+  Trainer second{model, MSE{}, SGD{.lr = 0.1}};
+  second.restore(first.state());
+  second.fit(x, t, {.batch_size = 4});
+  CHECK(state(model) == state(unbroken));
+
+  second.fit(x, t, {.seed = 0});
+  CHECK(second.state().seed.value == 0);
+}

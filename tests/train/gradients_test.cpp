@@ -34,9 +34,19 @@ TEST_CASE_METHOD(GivenGradient, "A norm to clip to must be at least 0") {
 
 TEST_CASE_METHOD(GivenGradient, "A given gradient that is not finite is not applied") {
   const double bad = GENERATE(std::numeric_limits<double>::infinity(), std::nan(""));
-  trainer.backward_from(one, Values{bad});
-  trainer.update();
+  trainer.backward_from(one, one);
+  CHECK_THAT(error_of([&] { trainer.backward_from(one, Values{bad}); }), contains("not finite"));
+  CHECK_THAT(error_of([&] { trainer.backward_from(Values{bad}, one); }), contains("not finite"));
+  CHECK_FALSE(trainer.update());
   CHECK(slope(model) == 1);
+}
+
+TEST_CASE_METHOD(GivenGradient, "update says whether it changed the model") {
+  CHECK_FALSE(trainer.update());
+  trainer.backward_from(one, one);
+  CHECK(trainer.update());
+  CHECK_FALSE(trainer.update());
+  CHECK(slope(model) == 0.75);
 }
 
 TEST_CASE_METHOD(GivenGradient, "restore leaves no gradients to apply") {

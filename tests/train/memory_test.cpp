@@ -32,6 +32,9 @@ int allocations_in(auto action) {
   return allocations - before;
 }
 
+// What a thread takes from its stack before its function starts, and sanitizers add to each frame.
+constexpr std::size_t thread_overhead = 32U << 10;
+
 void run_on_stack(std::size_t bytes, auto action) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
@@ -134,6 +137,26 @@ TEST_CASE("A huge model and its trainer are safe on 512 KiB of stack, and alloca
   CHECK(making == 1);
   CHECK(running == 0);
   CHECK(second < first);
+}
+
+TEST_CASE("The stack of calibration and of training does not grow with the width") {
+  constexpr std::size_t width = 70'001;
+  const auto x = wave(3 * width);
+  double loss = 0;
+  run_on_stack(512U << 10, [&] {
+    Model<Seq<Standardize<width>, BatchNorm<width>, MinMax<width>, Rescale<width>>> model;
+    loss = Trainer{model, MSE{}, Adam{}}.fit(x, x, {.validation = {x, x}}).loss[0];
+  });
+  CHECK(loss > 0);
+}
+
+TEST_CASE("predict keeps to its 320 KiB of stack, and 16 more, in wide scaling layers and norms") {
+  constexpr std::size_t width = 16'384;
+  const auto x = wave(5 * width);
+  std::vector<float> y(x.size());
+  const Model<Seq<Standardize<width>, BatchNorm<width, 0>>> model;
+  run_on_stack((336U << 10) + thread_overhead, [&] { model.predict(x, y); });
+  CHECK(y == x);
 }
 
 TEST_CASE("Rows may start at any float and end at a guard page") {

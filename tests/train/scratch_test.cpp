@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <limits>
 #include <span>
@@ -57,10 +58,12 @@ Values train_after(float dirt, auto loss, std::size_t rows) {
   constexpr std::size_t inputs = Model<Net>::inputs, more = 70;
   Model<Net> model;
   Trainer trainer{model, loss, SGD{.lr = 0.1, .momentum = 0.9}};
+  // The only dirt that CrossEntropy takes as a target is NaN.
+  const float target = std::same_as<decltype(loss), CrossEntropy> ? dirts[0] : dirt;
   const auto soil = [&] {
     if (dirt != 0) {
-      REQUIRE(std::isnan(trainer.step(std::vector(more * inputs, dirt), std::vector(more * 3, dirt),
-                                      std::vector(more, dirts[0]))));
+      REQUIRE(std::isnan(trainer.step(std::vector(more * inputs, dirt),
+                                      std::vector(more * 3, target), std::vector(more, dirts[0]))));
     }
     fill_stack(dirt);
   };

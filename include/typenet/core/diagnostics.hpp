@@ -32,6 +32,57 @@ struct BranchWidth {
 };
 
 template <class... Facts>
+struct NotALayer {
+  static_assert(never<Facts...>,
+                "this is not a layer: a loss or an optimiser goes to the Trainer, and a layer of "
+                "your own derives from protocol::Layer");
+};
+
+template <class... Facts>
+struct ZeroWidth {
+  static_assert(never<Facts...>, "this layer takes or gives no values, and a row has at least one");
+};
+
+template <class... Facts>
+struct NotAShare {
+  static_assert(
+      never<Facts...>,
+      "Dropout's probability and BatchNorm's momentum are from 0 to 1: write 0.2 for 20%");
+};
+
+template <class... Facts>
+struct MissingEps {
+  static_assert(never<Facts...>,
+                "RMSNorm<N, eps> needs the eps that it was trained with: nn.RMSNorm's default is "
+                "1.1920929e-7 in float and 2.220446e-16 in double, Keras and T5 use 1e-6, and "
+                "LLaMA 1e-6 or 1e-5");
+};
+
+template <class... Facts>
+struct NegativeEps {
+  static_assert(never<Facts...>, "this layer's eps is negative");
+};
+
+template <class... Facts>
+struct ReversedBounds {
+  static_assert(never<Facts...>,
+                "this layer's first argument is its lower bound, and the second its upper");
+};
+
+template <class... Facts>
+struct NotABias {
+  static_assert(
+      never<Facts...>,
+      "the third argument of Linear is NoBias or WithBias: an activation is a layer of its own");
+};
+
+template <class... Facts>
+struct WrongVariable {
+  static_assert(never<Facts...>,
+                "an activation is an expression in x, and a loss is one in y and t");
+};
+
+template <class... Facts>
 struct UnknownWidth {
   static_assert(never<Facts...>, "no layer states the input's width: begin with Input<N>");
 };
@@ -68,6 +119,12 @@ struct ValueType {
 };
 
 template <class... Facts>
+struct LabelsAreIntegers {
+  static_assert(never<Facts...>,
+                "class labels are integers, and real targets are one probability for each class");
+};
+
+template <class... Facts>
 struct ReadOnly {
   static_assert(never<Facts...>, "results cannot be written to const rows");
 };
@@ -80,6 +137,45 @@ struct UnknownTensor {
 template <class... Facts>
 struct DuplicateTensor {
   static_assert(never<Facts...>, "two tensors have this name");
+};
+
+template <class... Facts>
+struct NumberType {
+  static_assert(never<Facts...>, "a model's number type is float, double or BFloat16");
+};
+
+template <class... Facts>
+struct NotAModel {
+  static_assert(
+      never<Facts...>,
+      "this takes a model, which has weights: for a network Net, make a Model<Net> first");
+};
+
+template <class... Facts>
+struct ConstModel {
+  static_assert(
+      never<Facts...>,
+      "this changes the model, so the model cannot be const or embedded: copy it to a Model first");
+};
+
+template <class... Facts>
+struct UntrainableType {
+  static_assert(never<Facts...>,
+                "a BFloat16 model cannot be trained: train a float one, and convert it");
+};
+
+template <class... Facts>
+struct TrainerArguments {
+  static_assert(
+      never<Facts...>,
+      "a Trainer takes a model, then a loss such as MSE{}, then an optimiser such as Adam{}");
+};
+
+template <class... Facts>
+struct MissingLoss {
+  static_assert(
+      never<Facts...>,
+      "this trainer has no loss: make it as Trainer{model, loss, optimizer}, or use backward_from");
 };
 
 template <class... Facts>

@@ -120,25 +120,26 @@ inline constexpr std::size_t shown_width =
     : Traits::values != std::dynamic_extent && Traits::values % N != 0 ? Traits::values
                                                                        : N;
 
-/// `WrongWidth` if a type shows that it does not hold rows of N, and otherwise a harmless type.
-template <class R, std::size_t N, template <class...> class WrongWidth>
-using WidthCheck = std::conditional_t<
-    shown_width<R, N> == N, int,
-    WrongWidth<compile_error::Expected<N>, compile_error::Given<shown_width<R, N>>>>;
+/// The error if a type shows that it does not hold rows of N values of `T`, and otherwise a
+/// harmless type.
+template <class T, std::size_t N, template <class...> class WrongWidth, class R,
+          class Value = typename RowTraits<R>::Value>
+using RowCheck = std::conditional_t<
+    !std::same_as<const Value, const T>,
+    compile_error::ValueType<std::remove_const_t<T>, std::remove_const_t<R>>,
+    std::conditional_t<
+        std::is_const_v<Value> && !std::is_const_v<T>, compile_error::ReadOnly<R>,
+        std::conditional_t<
+            shown_width<R, N> != N,
+            WrongWidth<compile_error::Expected<N>, compile_error::Given<shown_width<R, N>>>, int>>>;
 
 /// The rows of N values of `T` in a range or view. `what` names it in a run-time error, and
 /// `WrongWidth` at compile time.
 template <class T, std::size_t N, template <class...> class WrongWidth, class R>
 TYPENET_INLINE constexpr RowView<T, N> as_rows(R& range, const char* what) {
   using Traits = RowTraits<R>;
-  using Value = typename Traits::Value;
-  if constexpr (!std::same_as<const Value, const T>) {
-    static_assert(sizeof(compile_error::ValueType<std::remove_const_t<T>, std::remove_const_t<R>>) >
-                  0);
-  } else if constexpr (std::is_const_v<Value> && !std::is_const_v<T>) {
-    static_assert(sizeof(compile_error::ReadOnly<R>) > 0);
-  } else if constexpr (shown_width<R, N> != N) {
-    static_assert(sizeof(WidthCheck<R, N, WrongWidth>) > 0);
+  if constexpr (!std::same_as<RowCheck<T, N, WrongWidth, R>, int>) {
+    static_assert(sizeof(RowCheck<T, N, WrongWidth, R>) > 0);
   } else if constexpr (!Contiguous<R>) {
     return {range.data, range.count, range.row_stride, range.column_stride};
   } else if constexpr (Traits::width == 0) {

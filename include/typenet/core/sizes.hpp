@@ -1,6 +1,7 @@
 // Arithmetic on sizes, and the padding that every target shares.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <type_traits>
 
@@ -17,6 +18,11 @@ TYPENET_INLINE constexpr std::size_t divide_up(std::size_t n, std::size_t unit) 
 
 TYPENET_INLINE constexpr std::size_t round_up(std::size_t n, std::size_t unit) {
   return divide_up(n, unit) * unit;
+}
+
+/// `std::bit_width`, whose result has another type in each standard library.
+constexpr std::size_t bit_count(std::size_t n) {
+  return static_cast<std::size_t>(std::bit_width(n));
 }
 
 /// The lanes of the widest pack on any target.

@@ -6,6 +6,10 @@
 
 #ifdef _OPENMP
 #include <omp.h>
+
+#include <atomic>
+#include <cstdint>
+#include <exception>
 #endif
 
 #include <typenet/core/error.hpp>
@@ -20,13 +24,25 @@ struct Threads {
 
 namespace detail {
 
+/// One thread's means to wait for the others. It is virtual because the linker might take a plain
+/// function's copy from a file that was built without OpenMP.
+class Barrier {
+ public:
+  virtual void wait() = 0;
+
+ protected:
+  ~Barrier() = default;
+};
+
+/// Whether the threads of a piece of work wait for each other. If they do, each must wait once more
+/// after the last thing that can throw.
+enum class Waits : bool { no, yes };
+
 /// One of the threads that share a piece of work.
 struct Member {
   std::size_t rank = 0;
   std::size_t size = 1;
-  /// Waits for the others, if there are any. A function of this header would not do: the linker
-  /// might take its copy from a file built without OpenMP.
-  void (*wait)() = nullptr;
+  Barrier* barrier = nullptr;  ///< Set if there are others.
 
   struct Slice {
     std::size_t first;
@@ -59,18 +75,74 @@ inline std::size_t checked(Threads threads) {
 }
 
 #ifdef _OPENMP
-inline void barrier() {
+/// The first exception of any thread. OpenMP stops the program if one leaves its thread.
+struct Failure {
+  std::exception_ptr exception;
+  /// How many barriers that thread had passed.
+  std::atomic<std::size_t> barriers = SIZE_MAX;
+};
+
+/// A thread that throws goes on to the next barrier, so that the others do not wait there for ever,
+/// and they all stop after that barrier.
+class OpenMpThread final : public Barrier {
+ public:
+  explicit OpenMpThread(Failure& failure) : failure_{failure} {}
+
+  void run([[maybe_unused]] Waits waits, auto& work) {
+    const Member member{static_cast<std::size_t>(omp_get_thread_num()),
+                        static_cast<std::size_t>(omp_get_num_threads()), this};
+#ifdef __cpp_exceptions
+    try {
+      work(member);
+    } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): the cause is in `failure_`.
+    } catch (...) {
+      if (std::size_t none = SIZE_MAX; failure_.barriers.compare_exchange_strong(none, passed_)) {
+        failure_.exception = std::current_exception();
+      }
+      if (waits == Waits::yes) {
+        meet();
+      }
+    }
+#else
+    work(member);
+#endif
+  }
+
+  void wait() override {
+    meet();
+#ifdef __cpp_exceptions
+    // A thread that has failed since this barrier is waiting at the next one, so go on to that.
+    if (failure_.barriers < passed_) {
+      throw Stopped{};
+    }
+#endif
+  }
+
+ private:
+  struct Stopped {};
+
+  void meet() {
 #pragma omp barrier
-}
+    ++passed_;
+  }
+
+  Failure& failure_;
+  std::size_t passed_ = 0;
+};
 #endif
 
-/// Calls `work(member)` on up to `threads` threads. It must not throw.
-TYPENET_INLINE void in_parallel([[maybe_unused]] std::size_t threads, auto work) {
+/// Calls `work(member)` on up to `threads` threads. If any throws, so does this, once all have
+/// ended.
+TYPENET_INLINE void in_parallel([[maybe_unused]] std::size_t threads, [[maybe_unused]] Waits waits,
+                                auto work) {
 #ifdef _OPENMP
   if (threads > 1) {
+    Failure failure;
 #pragma omp parallel num_threads(static_cast<int>(threads))
-    work(Member{static_cast<std::size_t>(omp_get_thread_num()),
-                static_cast<std::size_t>(omp_get_num_threads()), barrier});
+    OpenMpThread{failure}.run(waits, work);
+    if (failure.exception) {
+      std::rethrow_exception(failure.exception);
+    }
     return;
   }
 #endif

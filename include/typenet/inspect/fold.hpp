@@ -202,4 +202,7 @@ template <class... Kept, AnyModel M>
   return folded;
 }
 
+template <class... Kept>
+Model<Input<1>> fold(detail::WrongModel);
+
 }  // namespace typenet::inline TYPENET_TARGET

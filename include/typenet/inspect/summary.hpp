@@ -49,4 +49,6 @@ template <AnyModel M>
   return result;
 }
 
+Summary summary(detail::WrongModel);
+
 }  // namespace typenet::inline TYPENET_TARGET

@@ -102,12 +102,16 @@ struct Matrix {
 /// The gradient of a large matrix is worth no pass of its own, to zero it or to check it.
 constexpr bool is_large(std::size_t extent) { return extent > 256; }
 
+/// A gradient is *moderate* if it is smaller in size than 2 to this power, about 1e9. An optimiser
+/// can square such a number, or divide it by its eps, and be sure not to overflow.
+inline constexpr int moderate_exponent = 30;
+
 /// A matrix's gradient. While it is `stale`, it is written and not added to.
 template <class M>
 struct MatrixGradient {
   M matrix;
   bool stale;
-  bool* doubtful;  ///< If not null, set when a large one may not be finite.
+  bool* doubtful;  ///< If not null, set when a large one may not be moderate.
 
   void doubt() const {
     if (doubtful != nullptr) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -16,7 +15,7 @@ namespace typenet::inline TYPENET_TARGET::kernel {
 /// panel(d, w) = the sum over `count` rows of deep(first + r, d) * wide(r, w), plus with `add` what
 /// it was.
 template <simd::AnyPack P, std::size_t Columns, View Deep>
-TYPENET_INLINE void add_to_panel(auto panel, bool add, P& witness, Deep deep, std::size_t first,
+TYPENET_INLINE void add_to_panel(auto panel, bool add, P& squares, Deep deep, std::size_t first,
                                  auto wide, std::size_t count) {
   constexpr std::size_t strip = Deep::Layout::strip;
   for_each_run<detail::divide_up(Columns, P::lanes), widest_tile>(
@@ -28,11 +27,11 @@ TYPENET_INLINE void add_to_panel(auto panel, bool add, P& witness, Deep deep, st
               if constexpr (Deep::Layout::across_rows) {
                 const Grid a{deep.address(first, d), Size<strip>{}, Size<1>{}};
                 store_tile<P, Height, Width>(
-                    out, add, &witness,
+                    out, add, &squares,
                     in_pieces<strip>(Term{a, b, count}, strip * Deep::stride, strip * wide.down));
               } else {
                 store_tile<P, Height, Width>(
-                    out, add, &witness,
+                    out, add, &squares,
                     Term{Grid{deep.address(first, d), Size<1>{}, Deep::stride}, b, count});
               }
             });
@@ -72,7 +71,7 @@ TYPENET_INLINE void transpose_block(auto rows, B block, typename B::Cell at, std
 /// of `deep`. Does nothing, and returns false, if a sample shows too few, or if a zero might hide
 /// something in `wide` that is not finite.
 template <std::size_t Columns, simd::AnyPack P, View Deep>
-TYPENET_INLINE bool add_sparse(auto matrix, bool add, P& witness, Deep deep, View auto wide) {
+TYPENET_INLINE bool add_sparse(auto matrix, bool add, P& squares, Deep deep, View auto wide) {
   using T = typename P::Scalar;
   const auto bits_of = [&](std::size_t top, std::size_t feature) {
     const std::size_t count = std::min(word, deep.count - top);
@@ -102,7 +101,7 @@ TYPENET_INLINE bool add_sparse(auto matrix, bool add, P& witness, Deep deep, Vie
     for_each_span<Columns, P::lanes>(matrix, [&](auto out, std::size_t column, auto packs) {
       transpose_block<P>(rows, wide, {top, column}, std::min(word, deep.count - top),
                          std::min(packs * P::lanes, Columns - column));
-      store_rows<P, packs()>(out, add || top > 0, &witness,
+      store_rows<P, packs()>(out, add || top > 0, &squares,
                              Strips<T, P::lanes>{deep.address(top, 0), P::lanes * Deep::stride},
                              rows, chosen);
     });
@@ -115,7 +114,7 @@ TYPENET_INLINE bool add_sparse(auto matrix, bool add, P& witness, Deep deep, Vie
 consteval bool folding_is_quicker(Panels panels, std::size_t lanes) {
   const std::size_t folded = panels.depth * panels.width * (64 / lanes * 3 / 2 + 3);
   const std::size_t tiled =
-      64 * detail::divide_up(panels.width, lanes) * (panels.depth + std::bit_width(lanes));
+      64 * detail::divide_up(panels.width, lanes) * (panels.depth + detail::bit_count(lanes));
   return panels.width <= panel_width && folded < tiled;
 }
 
@@ -129,7 +128,7 @@ struct Column {
 };
 
 /// matrix(d, w) = the sum over rows of deep(r, d) * wide(r, w), plus with `add` what it was.
-/// Returns true only if the result is finite, which is quicker to see here than afterwards.
+/// Returns true only if the result is moderate, which is quicker to see here than afterwards.
 template <class T, std::size_t Depth, std::size_t Width, bool Expands, View Deep, View Wide>
 TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool add, Deep deep,
                                   Wide wide) {
@@ -137,11 +136,11 @@ TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
   using Row = Vector<T, Width, Layout::lanes>;
   using P = typename Row::Pack;
   constexpr Size<P::lanes> lanes;
-  P witness = 0;
+  P squares = 0;
   std::size_t done = 0;
   if constexpr (constexpr std::size_t sparse = sparse_columns(Depth, Width, P::lanes);
                 sparse > 0 && Expands && Layout::across_rows && Depth <= 4096) {
-    done = add_sparse<sparse>(matrix, add, witness, deep, wide) ? sparse : 0;
+    done = add_sparse<sparse>(matrix, add, squares, deep, wide) ? sparse : 0;
   }
   matrix.for_each_panel(
       [&]<std::size_t Columns, std::size_t Stride>(Panel<T, Columns, Stride, false> part) {
@@ -151,7 +150,7 @@ TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
         }
         const auto panel = part.template grid<P::lanes>(Size<0>{}, 0);
         if constexpr (!Layout::across_rows) {
-          add_to_panel<P, Columns>(panel, add, witness, deep, 0,
+          add_to_panel<P, Columns>(panel, add, squares, deep, 0,
                                    Grid{wide.address(0, first), Wide::stride, lanes}, wide.count);
           // The padding of `wide` may hold anything, but a matrix's is zero.
           for (std::size_t d = 0; Columns % P::lanes != 0 && d < Depth; ++d) {
@@ -165,7 +164,7 @@ TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
           for (std::size_t d = 0; d < Depth; ++d) {
             add_rows(Row{panel(d, 0)}, product, wide, Column<Deep>{deep, d});
             for (std::size_t pack = 0; pack * P::lanes < Columns; ++pack) {
-              witness = witness + P::load(panel(d, pack));
+              squares = squares + square(P::load(panel(d, pack)));
             }
           }
         } else {
@@ -175,11 +174,11 @@ TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
           for (std::size_t row = 0; row < wide.count; row += most) {
             const std::size_t count = std::min(most, wide.count - row);
             transpose_block<P>(rows, wide, {row, first}, count, Columns);
-            add_to_panel<P, Columns>(panel, add || row > 0, witness, deep, row, rows, count);
+            add_to_panel<P, Columns>(panel, add || row > 0, squares, deep, row, rows, count);
           }
         }
       });
-  return simd::all_finite<P>(witness.array().data(), P::lanes);
+  return simd::all_below<P, 2 * moderate_exponent>(squares.array().data(), P::lanes);
 }
 
 /// gradient(o, i) += the sum over rows of dy(r, o) * x(r, i). Both are `Block`s. A `backward` calls
@@ -187,13 +186,13 @@ TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
 template <class T, std::size_t Depth, std::size_t Width, bool Expands>
 TYPENET_INLINE void add_outer(MatrixGradient<Matrix<T, Depth, Width, Expands>> gradient,
                               View auto dy, View auto x) {
-  bool finite = false;
+  bool moderate = false;
   if constexpr (Expands) {
-    finite = add_to_matrix(gradient.matrix, !gradient.stale, x.read_only(), dy.read_only());
+    moderate = add_to_matrix(gradient.matrix, !gradient.stale, x.read_only(), dy.read_only());
   } else {
-    finite = add_to_matrix(gradient.matrix, !gradient.stale, dy.read_only(), x.read_only());
+    moderate = add_to_matrix(gradient.matrix, !gradient.stale, dy.read_only(), x.read_only());
   }
-  if (!finite && is_large(Panels{Depth, Width}.extent())) {
+  if (!moderate && is_large(Panels{Depth, Width}.extent())) {
     gradient.doubt();
   }
 }

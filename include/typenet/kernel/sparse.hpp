@@ -77,10 +77,10 @@ TYPENET_INLINE bool sparse_enough(X x) {
 
 /// `store_tile` for each row of `out`, over that row's chosen terms.
 template <simd::AnyPack P, std::size_t Width>
-TYPENET_NOINLINE void store_rows(auto out, bool add, auto witness, auto a, auto b,
+TYPENET_NOINLINE void store_rows(auto out, bool add, auto squares, auto a, auto b,
                                  std::span<const std::uint64_t> chosen) {
   for (std::size_t row = 0; row < chosen.size(); ++row) {
-    sum_tile<P, 1, Width, 1>(out.from(row, 0), add, witness,
+    sum_tile<P, 1, Width, 1>(out.from(row, 0), add, squares,
                              Chosen{a.from(row, 0), b, chosen[row]});
   }
 }

@@ -176,31 +176,31 @@ consteval std::size_t ways_for(std::size_t sums, std::size_t depth = 1024) {
   return std::max<std::size_t>(std::min(simd::sums_in_flight / sums, depth / 4), 1);
 }
 
-/// out(i, j) = the sum of the terms, plus with `add` what it was. Unless `witness` is `nullptr`,
-/// all results are added to it: so while that is finite, they are.
+/// out(i, j) = the sum of the terms, plus with `add` what it was. Unless `squares` is `nullptr`,
+/// the square of each result is added to it, so that it bounds them all.
 template <simd::AnyPack P, std::size_t Height, std::size_t Width,
-          std::size_t Ways = ways_for(Height * Width), class Witness>
-TYPENET_INLINE constexpr void sum_tile(auto out, bool add, [[maybe_unused]] Witness witness,
+          std::size_t Ways = ways_for(Height * Width), class Squares>
+TYPENET_INLINE constexpr void sum_tile(auto out, bool add, [[maybe_unused]] Squares squares,
                                        const auto&... terms) {
   using Registers = Tile<P, Height, Width, Ways>;
   Registers tile = add ? Registers{[=](std::size_t i, std::size_t j) { return P::load(out(i, j)); }}
                        : Registers{[](std::size_t, std::size_t) { return P{0}; }};
   (tile.add(terms), ...);
   tile.each([=](std::size_t i, std::size_t j, P sum) { sum.store(out(i, j)); });
-  if constexpr (std::is_pointer_v<Witness>) {
-    P parts[]{*witness, 0};
+  if constexpr (std::is_pointer_v<Squares>) {
+    P parts[]{*squares, 0};
     tile.each([&](std::size_t i, std::size_t j, P sum) {
-      parts[(i + j) % 2] = parts[(i + j) % 2] + sum;
+      parts[(i + j) % 2] = fma(sum, sum, parts[(i + j) % 2]);
     });
-    *witness = parts[0] + parts[1];
+    *squares = parts[0] + parts[1];
   }
 }
 
 /// `sum_tile` as a call. It knows no layer's size, so all layers share a few copies; and it is
 /// alone in its function, so nothing competes for registers.
 template <simd::AnyPack P, std::size_t Height, std::size_t Width>
-TYPENET_NOINLINE constexpr void store_tile(auto out, bool add, auto witness, const auto&... terms) {
-  sum_tile<P, Height, Width>(out, add, witness, terms...);
+TYPENET_NOINLINE constexpr void store_tile(auto out, bool add, auto squares, const auto&... terms) {
+  sum_tile<P, Height, Width>(out, add, squares, terms...);
 }
 
 /// The packs across a tile that has many rows to choose from.

@@ -19,13 +19,16 @@ struct Activation : protocol::Layer {
   static constexpr auto expression = Expression;
   static constexpr auto derivative = dsl::tree::derivative<Expression, dsl::tree::Symbol::x>;
 
-  static_assert(!dsl::tree::mentions<dsl::tree::TypeOf<Expression>, dsl::tree::Symbol::y> &&
-                    !dsl::tree::mentions<dsl::tree::TypeOf<Expression>, dsl::tree::Symbol::t>,
-                "an activation is an expression in x; y and t are for losses");
+  static constexpr protocol::Fault fault = protocol::unless(
+      !dsl::tree::mentions<dsl::tree::TypeOf<Expression>, dsl::tree::Symbol::y> &&
+          !dsl::tree::mentions<dsl::tree::TypeOf<Expression>, dsl::tree::Symbol::t>,
+      protocol::Fault::wrong_variable);
 
   static constexpr bool passive = dsl::tree::identical(Expression, dsl::x);
   static constexpr bool rectifies = dsl::tree::identical(Expression, max(dsl::x, 0));
   static constexpr bool differentiable = !dsl::tree::is(derivative, 0);
+  /// Whether some finite input could raise a floating-point exception in it.
+  static constexpr bool hazardous = dsl::tree::has_hazard<dsl::tree::TypeOf<Expression>>;
   /// Whether the slope takes more than the result to compute.
   static constexpr bool needs_input =
       dsl::tree::mentions<dsl::tree::TypeOf<derivative>, dsl::tree::Symbol::x>;
@@ -51,8 +54,15 @@ struct Sigmoid : Activation<sigmoid(x)> {};
 struct Tanh : Activation<tanh(x)> {};
 struct ReLU : Activation<max(x, 0)> {};
 struct GELU : Activation<0.5 * x * (1 + erf(x * (1 / sqrt2)))> {};
+
+/// Past 9 the tanh in `GELUTanh` is 1 or -1, and the cube of a large input would overflow.
+inline constexpr auto within_9 = min(max(x, -9), 9);
+inline constexpr double gelu_factor = sqrt2 * inv_sqrtpi;
 struct GELUTanh
-    : Activation<0.5 * x * (1 + tanh(sqrt2 * inv_sqrtpi * x * (1 + 0.044715 * square(x))))> {};
+    : Activation<0.5 * x +
+                 0.5 * x *
+                     tanh(within_9*(gelu_factor + gelu_factor * 0.044715 * square(within_9)))> {};
+
 struct SiLU : Activation<x * sigmoid(x)> {};
 struct Softplus : Activation<softplus(x)> {};
 
@@ -64,7 +74,8 @@ struct ELU : Activation<where(0 < x, x, Alpha* expm1(x))> {};
 
 template <Number Low, Number High>
 struct Clamp : Activation<min(max(x, Low), High)> {
-  static_assert(Low.value <= High.value, "Clamp<lo, hi> needs lo <= hi");
+  static constexpr protocol::Fault fault =
+      protocol::unless(Low.value <= High.value, protocol::Fault::reversed_bounds);
 };
 
 }  // namespace dsl::activations

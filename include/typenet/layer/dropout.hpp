@@ -27,8 +27,8 @@ struct Noise {
 /// In training, zeroes each value with this probability and scales up the rest.
 template <Number Probability>
 struct Dropout : protocol::Layer {
-  static_assert(Probability.value >= 0 && Probability.value <= 1,
-                "a probability is between 0 and 1");
+  static constexpr protocol::Fault fault = protocol::unless(
+      Probability.value >= 0 && Probability.value <= 1, protocol::Fault::not_a_share);
 
   template <class Context>
   TYPENET_INLINE static constexpr void forward(Context context, auto x, auto y) {

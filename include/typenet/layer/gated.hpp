@@ -54,8 +54,8 @@ struct Gated : protocol::Layer {
     static constexpr bool whole_batch = LeftChain::whole_batch || RightChain::whole_batch;
     static constexpr bool differentiable = LeftChain::differentiable && RightChain::differentiable;
     static constexpr bool reads_values = LeftChain::reads_values && RightChain::reads_values;
-    static constexpr protocol::Fault fault = first_of(
-        Left::fault, first_of(Right::fault, protocol::unless_equal(Left::outputs, Right::outputs)));
+    static constexpr protocol::Fault fault =
+        first_of(Left::fault, Right::fault, protocol::unless_equal(Left::outputs, Right::outputs));
 
     template <class Context>
     TYPENET_INLINE static constexpr void forward(Context context, auto x, auto y) {

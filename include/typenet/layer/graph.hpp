@@ -40,7 +40,7 @@ struct Node {
   static constexpr protocol::Fault fault =
       L::Takes::features == 0 || L::Takes::features == In::features
           ? Code::fault
-          : protocol::Fault{protocol::Fault::Kind::layer_width, L::Takes::features, In::features};
+          : protocol::Fault{protocol::Fault::layer_width, L::Takes::features, In::features};
 };
 
 // These two build their lists backwards, by pack expansion. `hana::append` would instantiate a
@@ -108,7 +108,7 @@ struct Graph<Net, In, hana::basic_tuple<Start, N...>> {
   static constexpr protocol::Fault fault = [] {
     const std::array<protocol::Fault, sizeof...(N)> faults{N::fault...};
     for (std::size_t i = 0; i < faults.size(); ++i) {
-      if (protocol::Fault first = faults[i]; first.kind != protocol::Fault::Kind::none) {
+      if (protocol::Fault first = faults[i]; first.kind != protocol::Fault::none) {
         for (std::size_t level = place[i].depth;
              level-- > 0 && first.depth < first.position.size();) {
           first.position[first.depth++] = place[i].position[level];

@@ -21,22 +21,43 @@ struct Shape {
 /// As `Takes`, whatever the neighbours have. As `Gives`, the shape taken.
 using AnyShape = Shape<0>;
 
-/// A shape error that was found in binding a layer to its input.
+/// A mistake in a layer's arguments, or in the shape that reaches it. It stays a value until a
+/// model is made, and then becomes the error of the same name in `compile_error`.
 struct Fault {
-  enum class Kind : std::uint8_t { none, layer_width, branch_width };
+  enum Kind : std::uint8_t {
+    none,
+    layer_width,
+    branch_width,
+    not_a_layer,
+    zero_width,
+    not_a_share,
+    missing_eps,
+    negative_eps,
+    reversed_bounds,
+    not_a_bias,
+    wrong_variable,
+  };
 
-  Kind kind = Kind::none;
+  Kind kind = none;
   std::size_t expected = 0;
   std::size_t given = 0;
   std::array<std::size_t, 32> position{};  ///< The index at each level, innermost first.
   std::size_t depth = 0;
 
-  friend constexpr Fault first_of(Fault a, Fault b) { return a.kind != Kind::none ? a : b; }
+  friend constexpr Fault first_of(Fault a, std::same_as<Fault> auto... others) {
+    ((a = a.kind != none ? a : others), ...);
+    return a;
+  }
 };
+
+/// That kind of fault, unless the condition holds.
+constexpr Fault unless(bool condition, Fault::Kind kind) {
+  return {condition ? Fault::none : kind};
+}
 
 /// The fault of two branches that must be equally wide.
 constexpr Fault unless_equal(std::size_t first, std::size_t second) {
-  return first == second ? Fault{} : Fault{Fault::Kind::branch_width, first, second};
+  return first == second ? Fault{} : Fault{Fault::branch_width, first, second};
 }
 
 /// The base of every layer, with the defaults. A layer adds

@@ -17,8 +17,9 @@ struct NoBias {};
 template <std::size_t In, std::size_t Out, class Bias = WithBias>
 struct Linear : protocol::Layer {
   static constexpr bool biased = std::same_as<Bias, WithBias>;
-  static_assert(biased || std::same_as<Bias, NoBias>, "the third argument of Linear is NoBias");
-  static_assert(In > 0 && Out > 0, "a row has at least one value");
+  static constexpr protocol::Fault fault =
+      first_of(protocol::unless(In > 0 && Out > 0, protocol::Fault::zero_width),
+               protocol::unless(biased || std::same_as<Bias, NoBias>, protocol::Fault::not_a_bias));
 
   using Takes = protocol::Shape<In>;
   using Gives = protocol::Shape<Out>;

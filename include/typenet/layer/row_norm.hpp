@@ -11,10 +11,16 @@
 namespace typenet::inline TYPENET_TARGET {
 namespace detail {
 
+inline constexpr double eps_not_given = -0x1p100;
+
 /// LayerNorm, or without `Centred` RMSNorm.
 template <std::size_t N, Number Eps, bool Centred>
 struct RowNorm : protocol::Layer {
-  static_assert(N > 0 && Eps.value >= 0, "a norm needs a width above 0 and an eps of at least 0");
+  static constexpr protocol::Fault fault = first_of(
+      protocol::unless(N > 0, protocol::Fault::zero_width),
+      protocol::unless(Centred || Eps.value != eps_not_given, protocol::Fault::missing_eps),
+      protocol::unless(Eps.value >= 0, protocol::Fault::negative_eps));
+
   using Takes = protocol::Shape<N>;
   static constexpr std::size_t blocks = 1;
 
@@ -83,7 +89,8 @@ struct LayerNorm : detail::RowNorm<N, Eps, true> {
                                       protocol::parameter("bias", N, 0)};
 };
 
-template <std::size_t N, Number Eps = 1e-6>
+/// `Eps` must be given: libraries differ in their defaults, and no file of weights records it.
+template <std::size_t N, Number Eps = detail::eps_not_given>
 struct RMSNorm : detail::RowNorm<N, Eps, false> {
   static constexpr std::array tensors{protocol::parameter("weight", N, 1)};
 };

@@ -7,6 +7,7 @@
 #include <cstddef>
 
 #include <typenet/core/number.hpp>
+#include <typenet/kernel/segment.hpp>
 #include <typenet/layer/layer.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
@@ -23,7 +24,7 @@ struct Spread {
 /// (x - origin) / unit. `Self` gives the operands, and a function of both for the unit.
 template <class Self, std::size_t N, Literal Origin, Literal Other>
 struct Normaliser : protocol::Layer {
-  static_assert(N > 0, "a row has at least one value");
+  static constexpr protocol::Fault fault = protocol::unless(N > 0, protocol::Fault::zero_width);
   using Takes = protocol::Shape<N>;
   static constexpr auto tensors = protocol::scaling(protocol::parameter(Origin.view(), N, 0),
                                                     protocol::parameter(Other.view(), N, 1));
@@ -37,19 +38,22 @@ struct Normaliser : protocol::Layer {
   }
 
  private:
-  template <class X>
-  TYPENET_INLINE static constexpr void divide(auto context, X x, auto y, auto origin) {
+  TYPENET_INLINE static constexpr void divide(auto context, auto x, auto y, auto origin) {
     constexpr std::size_t mark = tensors[0].mark;
     const bool set = context.weights[mark] != 0;
-    kernel::LocalVector<X> units;
-    map(
-        units.view(),
-        [set](auto a, auto b) {
-          const auto unit = Self::unit(a, b, set);
-          return select(unit == 0, 1, unit);
-        },
-        tensor<Origin>(context), tensor<Other>(context));
-    map(y, [](auto a, auto o, auto unit) { return (a - o) / unit; }, x, origin, units.view());
+    kernel::for_each_segment<N>([&](auto cut) TYPENET_FLATTEN {
+      kernel::LocalVector<decltype(cut(x))> units;
+      map(
+          units.view(),
+          [set](auto a, auto b) {
+            const auto unit = Self::unit(a, b, set);
+            return select(unit == 0, 1, unit);
+          },
+          cut(tensor<Origin>(context)), cut(tensor<Other>(context)));
+      map(
+          cut(y), [](auto a, auto o, auto unit) { return (a - o) / unit; }, cut(x), cut(origin),
+          units.view());
+    });
   }
 };
 
@@ -58,6 +62,10 @@ struct Normaliser : protocol::Layer {
 /// (x - mean) / (std + eps), or over 1 where that sum is 0.
 template <std::size_t N, Number Eps = 0>
 struct Standardize : detail::Normaliser<Standardize<N, Eps>, N, "mean", "std"> {
+  static constexpr protocol::Fault fault =
+      first_of(Standardize::Normaliser::fault,
+               protocol::unless(Eps.value >= 0, protocol::Fault::negative_eps));
+
   static constexpr auto unit(auto /*mean*/, auto deviation, bool set) {
     return deviation + (set ? Eps.value : 0);
   }
@@ -80,7 +88,7 @@ struct MinMax : detail::Normaliser<MinMax<N>, N, "min", "max"> {
 /// x * scale + shift.
 template <std::size_t N>
 struct Rescale : protocol::Layer {
-  static_assert(N > 0, "a row has at least one value");
+  static constexpr protocol::Fault fault = protocol::unless(N > 0, protocol::Fault::zero_width);
   using Takes = protocol::Shape<N>;
   static constexpr auto tensors =
       protocol::scaling(protocol::parameter("scale", N, 1), protocol::parameter("shift", N, 0));

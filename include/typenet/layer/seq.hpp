@@ -4,6 +4,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
 #include <boost/hana/basic_tuple.hpp>
@@ -30,7 +31,7 @@ struct Named {
 /// Does nothing, but states the width where no other layer does.
 template <std::size_t N>
 struct Input : protocol::Layer {
-  static_assert(N > 0, "a row has at least one value");
+  static constexpr protocol::Fault fault = protocol::unless(N > 0, protocol::Fault::zero_width);
   using Takes = protocol::Shape<N>;
   static constexpr bool passive = true;
 };
@@ -51,10 +52,14 @@ concept Labelled = requires {
 template <class L>
 concept AnyLayer = Sequence<L> || Labelled<L> || std::derived_from<L, protocol::Layer>;
 
+/// Stands in for a type that is not a layer, so that the mistake is reported once.
+struct NotALayer : protocol::Layer {
+  static constexpr protocol::Fault fault{protocol::Fault::not_a_layer};
+};
+
 /// The layers that do work, in order, as a Hana tuple.
 template <class L>
 constexpr auto leaves() {
-  static_assert(AnyLayer<L>, "this is not a layer: a layer derives from typenet::protocol::Layer");
   if constexpr (Labelled<L>) {
     return leaves<typename L::Inner>();
   } else if constexpr (Sequence<L>) {
@@ -62,7 +67,7 @@ constexpr auto leaves() {
       return hana::flatten(hana::make_basic_tuple(leaves<Child>()...));
     }(typename L::Children{});
   } else {
-    return hana::basic_tuple<L>{};
+    return hana::basic_tuple<std::conditional_t<AnyLayer<L>, L, NotALayer>>{};
   }
 }
 

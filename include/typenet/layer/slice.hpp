@@ -10,16 +10,17 @@ namespace typenet::inline TYPENET_TARGET {
 /// The features from `Begin` up to, not including, `End`.
 template <std::size_t Begin, std::size_t End>
 struct Slice : protocol::Layer {
-  static_assert(Begin < End, "Slice<Begin, End> needs Begin < End");
   using Gives = protocol::Shape<(Begin < End ? End - Begin : 1)>;
 
   template <class Shape>
   struct Bound : protocol::Layer {
     using Gives = Slice::Gives;
     static constexpr protocol::Fault fault =
-        End <= Shape::features
-            ? protocol::Fault{}
-            : protocol::Fault{protocol::Fault::Kind::layer_width, End, Shape::features};
+        first_of(protocol::unless(Begin <= End, protocol::Fault::reversed_bounds),
+                 protocol::unless(Begin != End, protocol::Fault::zero_width),
+                 End <= Shape::features
+                     ? protocol::Fault{}
+                     : protocol::Fault{protocol::Fault::layer_width, End, Shape::features});
 
     TYPENET_INLINE static constexpr void forward(auto /*context*/, auto x, auto y) {
       kernel::shift<static_cast<std::ptrdiff_t>(Begin)>(y, x);

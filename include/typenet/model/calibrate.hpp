@@ -3,120 +3,30 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstddef>
-#include <limits>
-#include <vector>
 
-#include <typenet/kernel/moments.hpp>
 #include <typenet/layer/graph.hpp>
 #include <typenet/layer/scaling.hpp>
+#include <typenet/model/feature_statistics.hpp>
 #include <typenet/model/inference.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// A view of (x - middle) / unit, to read.
-template <kernel::View X, kernel::View V>
-struct Normalised : kernel::ExtentOf<X> {
-  X x;
-  V middle;
-  V unit;
-
-  TYPENET_INLINE typename X::Pack operator[](typename X::Cell at) const {
-    return opaque(x[at] - middle[at]) / unit[at];
-  }
-};
-
-/// The spread of each feature, gathered block by block.
-class Survey {
- public:
-  template <kernel::View X>
-  TYPENET_NOINLINE void add(X x) {
-    kernel::LocalVector<X> least;
-    kernel::LocalVector<X> most;
-    using Limits = std::numeric_limits<typename X::Scalar>;
-    constexpr auto huge = Limits::max();
-    map(least.view(), [] { return huge; });
-    map(most.view(), [] { return -huge; });
-    combine_rows(least.view(), kernel::smaller, huge, kernel::same, x);
-    combine_rows(most.view(), kernel::larger, -huge, kernel::same, x);
-
-    // The moments are of values mapped to [-1, 1], whose squares neither overflow nor vanish.
-    kernel::LocalVector<X> middle;
-    kernel::LocalVector<X> unit;
-    map(
-        unit.view(),
-        [](auto low, auto high) {
-          return at_least(opaque(high * 0.5) - opaque(low * 0.5), Limits::min());
-        },
-        least.view(), most.view());
-    map(middle.view(), kernel::sum, least.view(), unit.view());
-    using Mapped = Normalised<X, decltype(unit.view())>;
-    kernel::Moments<Mapped> moments{Mapped{x.extent(), x, middle.view(), unit.view()}};
-
-    // Chan, Golub and LeVeque's rule for joining two samples.
-    features_.resize(X::features);
-    rows_ += x.count;
-    const double share = static_cast<double>(x.count) / static_cast<double>(rows_);
-    for (std::size_t i = 0; i < X::features; ++i) {
-      const auto of = [i](auto& vector) { return static_cast<double>(vector.view().data[i]); };
-      Feature& all = features_[i];
-      const double gap =
-          of(middle) - all.mean + (of(moments.centre) + of(moments.offset)) * of(unit);
-      all = {all.mean + share * gap,
-             (1 - share) * (all.variance + share * gap * gap) +
-                 share * of(moments.variance) * of(unit) * of(unit),
-             std::min(all.least, of(least)), std::max(all.most, of(most))};
-    }
-  }
-
-  /// Sets a scaling layer, whose tensors start at `first`, to `fitted(spread)` of each feature.
-  template <class T>
-  void set(const protocol::Tensor* first, T* values, auto fitted) const {
-    for (std::size_t i = 0; i < features_.size(); ++i) {
-      if (!simd::is_finite(features_[i].mean + features_[i].variance)) {
-        fail(
-            "cannot calibrate \"%s\": feature %zu has values that are not finite, or too large to "
-            "square",
-            first->name.c_str(), i);
-      }
-    }
-    for (const std::size_t which : {0U, 1U}) {
-      first[which].write(values, [&](std::size_t i) {
-        const auto [mean, variance, least, most] = features_[i];
-        return fitted(least == most ? Spread{least, 1, least, most}
-                                    : Spread{mean, std::sqrt(variance), least, most})[which];
-      });
-    }
-  }
-
- private:
-  struct Feature {
-    double mean = 0;
-    double variance = 0;
-    double least = std::numeric_limits<double>::max();
-    double most = std::numeric_limits<double>::lowest();
-  };
-
-  std::vector<Feature> features_;
-  std::size_t rows_ = 0;
-};
-
-/// Surveys the input of the layer whose tensors are at `layer`, and learns how that layer is
-/// fitted.
+/// An observer that gathers the statistics of the input of the layer whose tensors are at `layer`,
+/// and learns how that layer is fitted.
 template <class T>
-struct Surveyor {
+struct InputObserver {
   using Fit = std::array<double, 2> (*)(Spread);
 
   const T* layer;
-  Survey* survey;
+  FeatureStatistics* statistics;
   Fit* fit;
 
   template <class Stage>
   TYPENET_INLINE auto watch(auto context, auto x, auto y) const {
     if constexpr (FitsInputs<typename Stage::Code>) {
       if (context.weights == layer) {
-        survey->add(x);
+        statistics->add(x);
         *fit = &Stage::Code::fitted;
       }
     }
@@ -145,15 +55,15 @@ void calibrate_inputs(T* values, RowView<const T, G::inputs> inputs, Refit refit
     for (std::size_t i = 0; i < Front::tensor_count; ++i) {
       const protocol::Tensor& tensor = G::tensors[i];
       if (tensor.role == protocol::Role::scaling) {
-        Survey survey;
-        typename Surveyor<T>::Fit fit = nullptr;
+        FeatureStatistics statistics{tensor.columns};
+        typename InputObserver<T>::Fit fit = nullptr;
         if (refit == Refit::all || tensor.is_unset(values)) {
-          Inference<G, Front, T>::each_chunk(values, inputs,
-                                             Surveyor<T>{values + tensor.offset, &survey, &fit},
-                                             [](std::size_t, auto) {});
+          Inference<G, Front, T>::template each_chunk<MayAllocate::yes>(
+              values, inputs, InputObserver<T>{values + tensor.offset, &statistics, &fit},
+              [](std::size_t, auto) {});
         }
         if (fit != nullptr) {
-          survey.set(&tensor, values, fit);
+          statistics.set(&tensor, values, fit);
         }
         ++i;  // The layer's second tensor.
       }
@@ -161,18 +71,29 @@ void calibrate_inputs(T* values, RowView<const T, G::inputs> inputs, Refit refit
   }
 }
 
-/// Fits a last `Rescale`.
+/// Fits a last `Rescale` to the targets, leaving out those whose weight is 0.
 template <class G, class T>
-void calibrate_targets(T* values, RowView<const T, G::outputs> targets, Refit refit) {
+void calibrate_targets(T* values, RowView<const T, G::outputs> targets,
+                       RowView<const T, G::outputs> weights, Refit refit) {
   if constexpr (Rescales<typename G::Last>) {
     const protocol::Tensor& scale = G::tensors[G::tensors.size() - 2];
     if (refit == Refit::all || scale.is_unset(values)) {
       using Through = Graph<Seq<>, protocol::Shape<G::outputs>>;
-      Survey survey;
-      Inference<Through, typename Through::Whole, T>::each_chunk(
-          values, targets, protocol::Unobserved{}, [&](std::size_t, auto y) { survey.add(y); });
-      survey.set(&scale, values,
-                 [](Spread spread) { return std::array{spread.deviation, spread.mean}; });
+      FeatureStatistics statistics{G::outputs};
+      if (weights.data == nullptr) {
+        Inference<Through, typename Through::Whole, T>::template each_chunk<MayAllocate::yes>(
+            values, targets, protocol::Unobserved{},
+            [&](std::size_t, auto y) { statistics.add(y); });
+      }
+      for (std::size_t row = 0; row < weights.count; ++row) {
+        for (std::size_t output = 0; output < G::outputs; ++output) {
+          if (weights(row, output) != 0) {
+            statistics.add(output, static_cast<double>(targets(row, output)));
+          }
+        }
+      }
+      statistics.set(&scale, values,
+                     [](Spread spread) { return std::array{spread.deviation, spread.mean}; });
     }
   }
 }
@@ -193,7 +114,7 @@ TYPENET_INLINE void expect_set(const T* values) {
 /// All or nothing. Without targets, which `targets.count == 0` says, a last `Rescale` stays.
 template <class G, class T>
 void calibrate(T* values, RowView<const T, G::inputs> inputs, RowView<const T, G::outputs> targets,
-               Refit refit) {
+               Refit refit, RowView<const T, G::outputs> weights = {}) {
   expect_some(inputs.count);
   if constexpr (values_with(protocol::Role::scaling, G::tensors) > 0) {
     const auto is_unset = [&](const protocol::Tensor& tensor) { return tensor.is_unset(values); };
@@ -204,7 +125,7 @@ void calibrate(T* values, RowView<const T, G::inputs> inputs, RowView<const T, G
     std::copy_n(values, G::extent, draft.data());
     calibrate_inputs<G>(draft.data(), inputs, refit);
     if (targets.count > 0) {
-      calibrate_targets<G>(draft.data(), targets, refit);
+      calibrate_targets<G>(draft.data(), targets, weights, refit);
     }
     if (refit == Refit::unset) {
       expect_set<G>(draft.data());

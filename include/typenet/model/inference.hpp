@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
+#include <type_traits>
 
 #include <typenet/core/buffer.hpp>
 #include <typenet/core/threads.hpp>
@@ -24,6 +26,9 @@ struct Numbers {
   TYPENET_INLINE constexpr Numbers(const T* values, bool all_finite = false)
       : data{values}, finite{all_finite} {}
 };
+
+/// Whether a call may take its workspace from the heap, if one row alone exceeds the budget.
+enum class MayAllocate : bool { no, yes };
 
 /// Runs `Chain`, which is all or the front of the graph `G`.
 template <class G, class Chain, class T>
@@ -53,7 +58,7 @@ class Inference {
 
   TYPENET_NOINLINE static void many(Numbers<T> weights, const Inputs& inputs,
                                     const Outputs& outputs, std::size_t threads) {
-    in_parallel(Choice::threads(threads, inputs.count), [&](Member member) {
+    in_parallel(Choice::threads(threads, inputs.count), Waits::no, [&](Member member) {
       const auto [first, count] = member.slice(inputs.count, Choice::Many::group);
       many(weights, inputs.part(first, count), outputs.part(first, count));
     });
@@ -88,13 +93,18 @@ class Inference {
   }
 
   /// Calls `take(first row, block of outputs)` for each chunk of the rows.
-  template <class Layout = typename Choice::Many, class Observer>
+  template <MayAllocate Heap, class Layout = typename Choice::Many, class Observer>
   TYPENET_NOINLINE static void each_chunk(Numbers<T> weights, const Inputs& inputs,
                                           Observer observer, const auto& take) {
     constexpr std::size_t chunk = Choice::chunk(Choice::across_rows ? 1 : 4 * Choice::lanes);
-    alignas(cache_line) T workspace[Run::scratch * chunk];
+    constexpr std::size_t size = Run::scratch * chunk;
+    constexpr bool on_heap = Heap == MayAllocate::yes && size * sizeof(T) > stack_budget;
+    struct Allocated : Buffer<T> {
+      Allocated() : Buffer<T>{size} {}
+    };
+    alignas(cache_line) std::conditional_t<on_heap, Allocated, std::array<T, size>> workspace;
     const Pass<Layout, Observer> pass{.weights = weights.data,
-                                      .workspace = workspace,
+                                      .workspace = workspace.data(),
                                       .capacity = chunk,
                                       .finite = weights.finite,
                                       .observer = observer};
@@ -126,7 +136,7 @@ class Inference {
   template <class Layout>
   TYPENET_INLINE static void in_chunks(Numbers<T> weights, Inputs inputs, Outputs outputs) {
     if (inputs.count > 0) {
-      each_chunk<Layout>(
+      each_chunk<MayAllocate::no, Layout>(
           weights, inputs, protocol::Unobserved{},
           [outputs](std::size_t first, auto y) { transfer(outputs.part(first, y.count), y); });
     }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -41,7 +40,7 @@ struct Costs {
   constexpr Costs(const auto& tensors, std::size_t inputs, std::size_t outputs, std::size_t lanes,
                   bool training, bool rectified) {
     constexpr std::size_t activation = 4;
-    const std::size_t transposition = std::bit_width(lanes);
+    const std::size_t transposition = bit_count(lanes);
     across_rows = (inputs + outputs) * transposition;
     across_features = (round_up(inputs, lanes) + round_up(outputs, lanes)) / 2;
     bool first = true;

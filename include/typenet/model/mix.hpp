@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <span>
 
@@ -12,22 +13,39 @@
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// Copies every tensor to a model with another number type.
+/// `value`, unless it is finite and would round to infinity in this tensor of a model of `T`.
+template <simd::Real T, simd::Arithmetic Value>
+constexpr Value in_range(const protocol::Tensor& tensor, Value value) {
+  const auto exact = static_cast<double>(value);
+  // Half way from the largest finite number to the next power of two.
+  const double limit = tensor.halved ? 0x1.ffp127 : 0x1.ffffffp127;
+  if (std::same_as<T, float> && simd::is_finite(exact) && (exact >= limit || exact <= -limit)) {
+    fail("the value %g is too large for \"%s\", which holds numbers as %s", exact,
+         tensor.name.c_str(), tensor.halved ? "BFloat16" : "float");
+  }
+  return value;
+}
+
+/// Copies every tensor to a model with another number type. Throws if that cannot hold one.
 template <class From, class To>
 constexpr void convert(std::span<const protocol::Tensor> sources, const From* from,
                        std::span<const protocol::Tensor> tensors, To* to) {
   for (std::size_t n = 0; n < tensors.size(); ++n) {
     const protocol::Tensor& source = sources[n];
-    if (source.halved || tensors[n].halved) {
-      tensors[n].write(to, [&](std::size_t i) { return source.read(from, i); });
+    const protocol::Tensor& tensor = tensors[n];
+    if (source.halved || tensor.halved) {
+      tensor.write(to, [&](std::size_t i) { return in_range<To>(tensor, source.read(from, i)); });
+    } else if constexpr (sizeof(To) >= sizeof(From)) {
+      std::copy_n(from + source.offset, source.extent, to + tensor.offset);
     } else {
-      std::transform(from + source.offset, from + source.offset + source.extent,
-                     to + tensors[n].offset, [](From value) { return static_cast<To>(value); });
+      std::transform(from + source.offset, from + source.offset + source.extent, to + tensor.offset,
+                     [&](From value) { return static_cast<To>(in_range<To>(tensor, value)); });
     }
   }
 }
 
-/// Moves every tensor `share` of the way to `other`'s. Both ends are exact.
+/// Moves every tensor `share` of the way to `other`'s. Both ends are exact. A scaling layer that is
+/// set on one side only takes that side's values, since the other side's are only placeholders.
 template <class T>
 void lerp(std::span<const protocol::Tensor> tensors, T* values, const T* other, double share) {
   using P = simd::Pack<T>;
@@ -37,6 +55,14 @@ void lerp(std::span<const protocol::Tensor> tensors, T* values, const T* other, 
   const T* const nearer = share < 0.5 ? values : other;
   const P step = share < 0.5 ? share : share - 1;
   for (const protocol::Tensor& tensor : tensors) {
+    // The mark that a scaling layer's two tensors share lies in the second, so it changes last.
+    if (tensor.is_unset(other)) {
+      continue;
+    }
+    if (tensor.is_unset(values)) {
+      std::copy_n(other + tensor.offset, tensor.extent, values + tensor.offset);
+      continue;
+    }
     if (tensor.role == protocol::Role::counter || tensor.halved) {
       tensor.write(values, [&](std::size_t i) {
         const double mixed = std::lerp(tensor.read(values, i), tensor.read(other, i), share);

@@ -37,6 +37,13 @@ struct Owned {
 template <class T>
 concept Storable = simd::Real<T> || std::same_as<T, BFloat16>;
 
+/// `T`, or while a wrong one is being reported, a number type that causes no further errors.
+template <class T>
+using StorableOrFloat = std::conditional_t<Storable<T>, T, float>;
+
+template <class Net, class T>
+using ModelMistake = std::conditional_t<Storable<T>, Mistake<Net>, compile_error::NumberType<T>>;
+
 /// The members of `Model` and, with `Static`, of `StaticModel`.
 template <class Network, Storable Stored, bool Static, class Home = Owned>
 class BasicModel {
@@ -251,23 +258,48 @@ class BasicModel {
 
 /// A value that is safe as a local variable: small ones live in place, large ones on the heap.
 template <class Net, class T = float>
-class Model : public detail::BasicModel<Net, T, false> {
-  static_assert(sizeof(detail::Mistake<Net>) > 0);
+class Model : public detail::BasicModel<Net, detail::StorableOrFloat<T>, false> {
+  static_assert(sizeof(detail::ModelMistake<Net, T>) > 0);
 
  public:
-  using detail::BasicModel<Net, T, false>::BasicModel;
+  using detail::BasicModel<Net, detail::StorableOrFloat<T>, false>::BasicModel;
 };
 
 /// A model that always lives in place, and works in constant expressions.
 template <class Net, class T = float>
-class StaticModel : public detail::BasicModel<Net, T, true> {
-  static_assert(sizeof(detail::Mistake<Net>) > 0);
+class StaticModel : public detail::BasicModel<Net, detail::StorableOrFloat<T>, true> {
+  static_assert(sizeof(detail::ModelMistake<Net, T>) > 0);
 
  public:
-  using detail::BasicModel<Net, T, true>::BasicModel;
+  using detail::BasicModel<Net, detail::StorableOrFloat<T>, true>::BasicModel;
 };
 
 template <class M>
 concept AnyModel = std::derived_from<M, typename M::Basic>;
 
+namespace detail {
+
+template <class Net, class T, bool Static>
+void owns_its_weights(BasicModel<Net, T, Static, Owned>& model);
+
+/// The type in `compile_error` that says why `M` is not a model whose weights can be written.
+template <class M>
+using NotWritable = std::conditional_t<
+    requires(M& model) { owns_its_weights(model); }, NoMistake,
+    std::conditional_t<AnyModel<std::remove_const_t<M>>, compile_error::ConstModel<M>,
+                       compile_error::NotAModel<M>>>;
+
+template <class M>
+concept WritableModel = std::same_as<NotWritable<M>, NoMistake>;
+
+/// The first parameter of a last-resort overload of a function that takes a model. Whatever else is
+/// given converts to it, and so gives one short error.
+struct WrongModel {
+  template <class M>
+  WrongModel(const M& /*given*/) {
+    static_assert(sizeof(NotWritable<const M>) > 0);
+  }
+};
+
+}  // namespace detail
 }  // namespace typenet::inline TYPENET_TARGET

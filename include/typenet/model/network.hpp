@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -32,22 +33,29 @@ constexpr std::size_t first_duplicate(const auto& tensors) {
 
 struct NoMistake {};
 
+/// The error for each kind of fault, in the order of `protocol::Fault::Kind`.
+template <class At, class Expected, class Given>
+using FaultErrors = std::tuple<NoMistake, compile_error::LayerWidth<At, Expected, Given>,
+                               compile_error::BranchWidth<At, Expected, Given>,
+                               compile_error::NotALayer<At>, compile_error::ZeroWidth<At>,
+                               compile_error::NotAShare<At>, compile_error::MissingEps<At>,
+                               compile_error::NegativeEps<At>, compile_error::ReversedBounds<At>,
+                               compile_error::NotABias<At>, compile_error::WrongVariable<At>>;
+
 /// The type in `compile_error` that reports the network's first mistake. Naming it does not raise
 /// it.
 template <class Net>
 consteval auto find_mistake() {
   using G = GraphOf<Net>;
-  using Kind = protocol::Fault::Kind;
-  if constexpr (Stated<Net>::takes == 0) {
+  constexpr auto kind = G::fault.kind;
+  if constexpr (Stated<Net>::takes == 0 && kind <= protocol::Fault::branch_width) {
     return std::type_identity<compile_error::UnknownWidth<Net>>{};
-  } else if constexpr (G::fault.kind != Kind::none) {
+  } else if constexpr (kind != protocol::Fault::none) {
     return []<std::size_t... I>(std::index_sequence<I...>) {
       using At = compile_error::AtLayer<G::fault.position[G::fault.depth - 1 - I]...>;
-      using Expected = compile_error::Expected<G::fault.expected>;
-      using Given = compile_error::Given<G::fault.given>;
-      return std::conditional<G::fault.kind == Kind::layer_width,
-                              compile_error::LayerWidth<At, Expected, Given>,
-                              compile_error::BranchWidth<At, Expected, Given>>{};
+      return std::tuple_element<static_cast<std::size_t>(kind),
+                                FaultErrors<At, compile_error::Expected<G::fault.expected>,
+                                            compile_error::Given<G::fault.given>>>{};
     }(std::make_index_sequence<G::fault.depth>{});
   } else if constexpr (constexpr std::size_t i = first_duplicate(G::tensors);
                        i < G::tensors.size()) {

@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include <typenet/core/rows.hpp>
+#include <typenet/simd/pack.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
@@ -40,13 +41,17 @@ class Labels {
     }
   }
 
-  void expect_below(std::size_t classes) const {
+  /// Throws if a label is no class, unless `left_out(row)`.
+  void expect_below(std::size_t classes, auto left_out) const {
     for (std::size_t row = 0; row < count_; ++row) {
-      if (static_cast<std::uint64_t>((*this)[row]) >= classes) {
+      if (static_cast<std::uint64_t>((*this)[row]) >= classes && !left_out(row)) {
         fail("the label %lld in row %zu is out of range: there are %zu classes",
              static_cast<long long>((*this)[row]), row, classes);
       }
     }
+  }
+  void expect_below(std::size_t classes) const {
+    expect_below(classes, [](std::size_t) { return false; });
   }
 
  private:
@@ -104,8 +109,22 @@ class Weights {
 
 struct MayBeEmpty {};
 
-/// Rows of inputs, each with a row of targets or, if the loss takes them, a label.
-template <class T, std::size_t Inputs, std::size_t Outputs, bool TakesLabels>
+/// What a loss takes as targets.
+enum class Targets : std::uint8_t {
+  any_values,
+  probabilities,  ///< Values from 0 to 1.
+  classes,        ///< Probabilities, or a label for each row.
+};
+
+/// Which lanes are below 0 or above 1, by more than rounding. NaN is neither.
+template <simd::AnyPack P>
+TYPENET_INLINE auto not_a_probability(P value) {
+  return abs(value - 0.5) > 0.5 + 1e-6;
+}
+
+/// Rows of inputs, each with a row of targets or a label. A target whose weight is 0 may be
+/// anything.
+template <class T, std::size_t Inputs, std::size_t Outputs, Targets Kind>
 struct Batch {
   RowView<const T, Inputs> inputs;
   RowView<const T, Outputs> targets;
@@ -118,18 +137,23 @@ struct Batch {
   template <class X, class Y>
   Batch(const X& x, const Y& y, const Weights<T, Outputs>& w = {},
         std::optional<MayBeEmpty> empty = {}) {
-    // The widths are checked here, and not left to `as_rows`, to make the error a level shorter.
-    static_assert(sizeof(WidthCheck<const X, Inputs, compile_error::InputWidth>) > 0);
+    // The types are checked here, and not left to `as_rows`, to make the error a level shorter.
+    static_assert(sizeof(RowCheck<const T, Inputs, compile_error::InputWidth, const X>) > 0);
     inputs = as_rows<const T, Inputs, compile_error::InputWidth>(x, "inputs");
-    if constexpr (TakesLabels && std::integral<typename RowTraits<const Y>::Value> &&
-                  RowTraits<const Y>::width == 0) {
+    using Given = RowTraits<const Y>;
+    constexpr bool maybe_labels = Kind == Targets::classes && Given::width == 0;
+    if constexpr (maybe_labels && std::integral<typename Given::Value>) {
       same_row_count<X, Inputs, Y, 1>();
       labels = {std::data(y), std::size(y)};
       expect_rows(inputs.count, labels.count(), "labels");
-      labels.expect_below(Outputs);
+    } else if constexpr (maybe_labels && shows_real_labels<X, Y>()) {
+      static_assert(sizeof(compile_error::LabelsAreIntegers<Y>) > 0);
     } else {
-      static_assert(sizeof(WidthCheck<const Y, Outputs, compile_error::TargetWidth>) > 0);
+      static_assert(sizeof(RowCheck<const T, Outputs, compile_error::TargetWidth, const Y>) > 0);
       same_row_count<X, Inputs, Y, Outputs>();
+      if constexpr (maybe_labels && Contiguous<const Y>) {
+        expect_no_real_labels(std::size(y));
+      }
       targets = as_rows<const T, Outputs, compile_error::TargetWidth>(y, "targets");
       expect_rows(inputs.count, targets.count, "targets");
     }
@@ -138,11 +162,79 @@ struct Batch {
     }
 
     weights = w.spread_over(inputs.count);
+    if (labelled()) {
+      labels.expect_below(Outputs, [this](std::size_t row) { return left_out(row); });
+    } else if (Kind != Targets::any_values && !plainly_probabilities()) {
+      expect_probabilities();
+    }
   }
 
   [[nodiscard]] std::size_t count() const { return inputs.count; }
-  [[nodiscard]] bool labelled() const { return TakesLabels && labels.present(); }
+  [[nodiscard]] bool labelled() const { return Kind == Targets::classes && labels.present(); }
   [[nodiscard]] bool weighted() const { return weights.data != nullptr; }
+
+ private:
+  /// Whether the types show that flat targets are no rows of probabilities, and may be labels.
+  template <class X, class Y>
+  static consteval bool shows_real_labels() {
+    constexpr std::size_t given = RowTraits<const Y>::values;
+    constexpr std::size_t input_values = RowTraits<const X>::values;
+    using Value = std::remove_const_t<typename RowTraits<const Y>::Value>;
+    if (!std::same_as<Value, T> || given == std::dynamic_extent || given == 0 || Outputs == 1) {
+      return false;
+    }
+    return input_values == std::dynamic_extent ? given % Outputs != 0
+                                               : input_values == given * Inputs;
+  }
+
+  void expect_no_real_labels(std::size_t values) const {
+    if (values > 0 && values == count()) {
+      fail(
+          "there is one real target for each of the %zu rows, but class labels are integers: give "
+          "a range of integers, or %zu probabilities a row",
+          values, Outputs);
+    }
+  }
+
+  [[nodiscard]] bool counts(std::size_t row, std::size_t output) const {
+    return !weighted() || weights(row, output) != 0;
+  }
+
+  [[nodiscard]] bool left_out(std::size_t row) const {
+    for (std::size_t output = 0; output < Outputs; ++output) {
+      if (counts(row, output)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /// A quick look at targets that lie end to end, whatever their weights.
+  [[nodiscard]] bool plainly_probabilities() const {
+    using P = simd::Pack<T>;
+    const std::size_t size = count() * Outputs;
+    if (!targets.contiguous() || size < P::lanes) {
+      return false;
+    }
+    auto outside = not_a_probability(P::load(targets.data + size - P::lanes));
+    TYPENET_UNROLL_BY(4)
+    for (std::size_t i = 0; i < size - P::lanes; i += P::lanes) {
+      outside = outside || not_a_probability(P::load(targets.data + i));
+    }
+    return !any(outside);
+  }
+
+  void expect_probabilities() const {
+    for (std::size_t row = 0; row < count(); ++row) {
+      for (std::size_t output = 0; output < Outputs; ++output) {
+        const T target = targets(row, output);
+        if (counts(row, output) && any(not_a_probability(simd::Pack<T, 1>{target}))) {
+          fail("the target %g in row %zu is out of range: this loss takes targets from 0 to 1",
+               static_cast<double>(target), row);
+        }
+      }
+    }
+  }
 };
 
 }  // namespace typenet::inline TYPENET_TARGET::detail

@@ -79,9 +79,9 @@ class Crew {
     for (std::size_t rank = 0; rank < threads; ++rank) {
       hands_[rank].worker.reserve(training ? rows : 0);  // Here, where it may throw.
       hands_[rank].total = 0;
-      hands_[rank].finite = true;
+      hands_[rank].magnitude = Magnitude::moderate;
     }
-    in_parallel(threads, [&](Member member) {
+    in_parallel(threads, Waits::yes, [&](Member member) {
       const simd::FlushDenormals flush{training && !alone()};
       Hand& hand = hands_[member.rank];
       const auto [begin, count] = member.slice(rows, Choice::Many::group);
@@ -91,20 +91,22 @@ class Crew {
       if constexpr (training) {
         if (member.size > 1) {
           team.sum_slice(hand.worker.gradients.data(), G::extent, 1);
-          hand.finite = first().gradients.finite(member);
+          hand.magnitude = first().gradients.examine(member);
         } else {
-          hand.finite = first().gradients.finite_as_left();
+          hand.magnitude = first().gradients.examine_as_left();
         }
+      } else if (member.size > 1) {
+        member.barrier->wait();  // See `Waits`. In training the sum of the gradients does this.
       }
     });
     double total = 0;
-    bool finite = true;
+    Magnitude magnitude = Magnitude::moderate;
     for (std::size_t rank = 0; rank < threads; ++rank) {
       total += hands_[rank].total;
-      finite = finite && hands_[rank].finite;
+      magnitude = std::max(magnitude, hands_[rank].magnitude);
     }
     const auto mean = static_cast<T>(total * scale);
-    return training ? first().gradients.end_pass(mean, finite) : mean;
+    return training ? first().gradients.end_pass(mean, magnitude) : mean;
   }
 
  private:
@@ -117,7 +119,7 @@ class Crew {
   struct alignas(cache_line) Hand {
     Worker<G, T, L> worker;
     double total = 0;
-    bool finite = true;
+    Magnitude magnitude = Magnitude::moderate;
   };
 
   std::vector<Hand> hands_ = std::vector<Hand>(1);

@@ -12,28 +12,25 @@ struct CrossEntropy {
     return detail::AnySoftmax<typename G::Last>;
   }
 
-  template <kernel::View Y>
-  TYPENET_INLINE static double measure(Y y, auto t, auto w, double scale) {
+  /// It multiplies the targets by their weights, in place.
+  template <kernel::View Y, class Weights>
+  TYPENET_INLINE static double measure(Y y, Y t, Weights w, double scale) {
     using P = typename Y::Pack;
+    if constexpr (kernel::View<Weights>) {
+      map(t, [](P target, P weight) { return weight * select(weight == 0, 0, target); }, t, w);
+    }
     P total = 0;
     for (const auto strip : strips(y)) {
       const P peak = strip.max(y);
-      const P mass = strip.sum(kernel::product, t, w);
+      const P mass = strip.sum(kernel::same, t);
       // A class that is not a target costs nothing, even if its logit is minus infinity.
       const P shortfall = strip.sum(
-          [=](P logit, P target, P weight) {
-            return select(target == 0, 0, weight * target * (peak - logit));
-          },
-          y, t, w);
+          [=](P logit, P target) { return select(target == 0, 0, target * (peak - logit)); }, y, t);
       const P powers = detail::exponentiate(strip, y, y, peak);
       const P share = mass / powers;
       total = total + strip.once_each(fma(mass, log(powers), shortfall));
       strip.map(
-          y,
-          [=](P power, P target, P weight) {
-            return (opaque(power * share) - weight * target) * scale;
-          },
-          y, t, w);
+          y, [=](P power, P target) { return (opaque(power * share) - target) * scale; }, y, t);
     }
     return static_cast<double>(fold_lanes(total, kernel::sum));
   }

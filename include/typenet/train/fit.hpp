@@ -24,7 +24,8 @@ struct FitOptions {
   int epochs = 1;
   int batch_size = 32;
   bool shuffle = true;
-  Seed seed{};
+  /// Of shuffles and dropout. If it is not given, the trainer keeps the one that it has.
+  std::optional<Seed> seed{};
   int threads = 1;
   /// `{inputs, targets}` or `{inputs, targets, weights}`, whose loss is taken after each epoch.
   Batch validation{};
@@ -73,9 +74,10 @@ class Fit {
   }
 
   History run() {
-    trainer_.model().rewrite(
-        [this](T* weights) { calibrate<G>(weights, data_.inputs, data_.targets, Refit::unset); });
-    trainer_.state_.seed = options_.seed;
+    trainer_.model().rewrite([this](T* weights) {
+      calibrate<G>(weights, data_.inputs, data_.targets, Refit::unset, data_.weights);
+    });
+    trainer_.state_.seed = options_.seed.value_or(trainer_.state_.seed);
     if (options_.shuffle) {
       order_ = Buffer<std::uint32_t>{data_.count() + look_ahead};
     }
@@ -168,7 +170,8 @@ class Fit {
 
   Epoch train(int epoch) {
     if (options_.shuffle) {
-      Random{options_.seed, 2 * trainer_.state_.steps + 1}.permute({order_.data(), data_.count()});
+      Random{trainer_.state_.seed, 2 * trainer_.state_.steps + 1}.permute(
+          {order_.data(), data_.count()});
     }
     const Rate rate{trainer_.optimizer().lr};
     double total = 0;
@@ -182,8 +185,8 @@ class Fit {
       if (!simd::is_finite(loss)) {
         restore_best();
         fail(
-            "the loss or its gradients are not finite in epoch %d, batch %zu (counting from 1), so "
-            "that step was not taken",
+            "the loss, its gradients or their update are not finite in epoch %d, batch %zu "
+            "(counting from 1), so that step was not taken",
             epoch + 1, batch + 1);
       }
       total += static_cast<double>(loss) * static_cast<double>(count);

@@ -13,7 +13,6 @@
 #include <typenet/layer/tensor.hpp>
 #include <typenet/simd/denormals.hpp>
 #include <typenet/simd/polynomials.hpp>
-#include <typenet/train/optimizers.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
@@ -41,7 +40,23 @@ struct Stretches {
 
   [[nodiscard]] constexpr const Stretch* begin() const { return all.data(); }
   [[nodiscard]] constexpr const Stretch* end() const { return all.data() + count; }
+
+  /// Whether their values in that array are all smaller in size than 2^Exponent.
+  template <int Exponent, class T>
+  [[nodiscard]] TYPENET_INLINE bool all_below(const T* values) const {
+    return std::all_of(begin(), end(), [values](Stretch stretch) {
+      return simd::all_below<simd::Pack<T>, Exponent>(values + stretch.begin,
+                                                      stretch.end - stretch.begin);
+    });
+  }
 };
+
+template <class G>
+inline constexpr Stretches<G> trained_stretches{
+    [](const protocol::Tensor& tensor) { return tensor.role == protocol::Role::trained; }};
+
+/// The size of the largest of some gradients. See `kernel::moderate_exponent`.
+enum class Magnitude : std::uint8_t { moderate, large, not_finite };
 
 template <class G, class T>
 class Gradients {
@@ -54,7 +69,8 @@ class Gradients {
 
   /// Readies them for a backward pass over so many rows.
   T* begin_pass(std::size_t rows) {
-    usable_ = doubtful_ = false;
+    drop();
+    doubtful_ = false;
     if (rows == 0) {
       std::fill_n(data(), G::extent, T{0});
     }
@@ -64,33 +80,35 @@ class Gradients {
     return data();
   }
 
-  /// Where a pass says that a large matrix's may not be finite.
+  /// Where a pass says that a large matrix's may not be moderate.
   [[nodiscard]] bool* doubtful() { return &doubtful_; }
 
-  /// Whether they are finite, as their own pass left them.
-  [[nodiscard]] bool finite_as_left() const {
-    return doubtful_
-               ? finite()
-               : std::all_of(small_tensors.begin(), small_tensors.end(), [this](auto stretch) {
-                   return simd::all_finite<P>(data() + stretch.begin, stretch.end - stretch.begin);
-                 });
+  /// Their magnitude, as their own pass left them.
+  [[nodiscard]] Magnitude examine_as_left() const {
+    return !doubtful_ && small_tensors.template all_below<kernel::moderate_exponent>(data())
+               ? Magnitude::moderate
+               : examine();
   }
 
-  /// Whether this member's slice of them is finite.
-  [[nodiscard]] bool finite(Member member = {}) const {
+  /// The magnitude of this member's slice of them.
+  [[nodiscard]] Magnitude examine(Member member = {}) const {
     const auto [first, count] = member.slice(G::extent, line);
-    return simd::all_finite<P>(data() + first, count);
+    if (simd::all_below<P, kernel::moderate_exponent>(data() + first, count)) {
+      return Magnitude::moderate;
+    }
+    return simd::all_finite<P>(data() + first, count) ? Magnitude::large : Magnitude::not_finite;
   }
 
   /// They are usable if they and their loss are finite. Returns the loss, or NaN if only it is.
-  T end_pass(T loss, bool all_finite) {
-    usable_ = all_finite && simd::is_finite(loss);
-    return usable_ || !simd::is_finite(loss) ? loss : simd::Format<T>::nan;
+  T end_pass(T loss, Magnitude found) {
+    magnitude_ = simd::is_finite(loss) ? found : Magnitude::not_finite;
+    return usable() || !simd::is_finite(loss) ? loss : simd::Format<T>::nan;
   }
 
   /// Leaves none to apply.
-  void drop() { usable_ = false; }
-  [[nodiscard]] bool usable() const { return usable_; }
+  void drop() { magnitude_ = Magnitude::not_finite; }
+  [[nodiscard]] bool usable() const { return magnitude_ != Magnitude::not_finite; }
+  [[nodiscard]] bool moderate() const { return magnitude_ == Magnitude::moderate; }
 
   /// Returns the norm before.
   double clip(double limit) {
@@ -99,11 +117,11 @@ class Gradients {
     }
     const simd::FlushDenormals flush;
     double norm = norm_times(1);
-    if (usable_ && !simd::is_finite(norm)) {  // Only the squares overflowed.
+    if (usable() && !simd::is_finite(norm)) {  // Only the squares overflowed.
       norm = norm_times(polynomials::choose<T>(0x1p-80, 0x1p-560));
     }
-    if (const double factor = limit / (norm + 1e-6); usable_ && factor < 1) {
-      for (const auto [begin, end] : trained) {
+    if (const double factor = limit / (norm + 1e-6); usable() && factor < 1) {
+      for (const auto [begin, end] : trained_stretches<G>) {
         for (std::size_t i = begin; i < end; i += P::lanes) {
           (P::load(values_.data() + i) * factor).store(values_.data() + i);
         }
@@ -112,56 +130,16 @@ class Gradients {
     return norm;
   }
 
-  /// Moves the weights, and the running statistics too, so that a refused step changes neither.
-  /// With `flushes`, each thread takes subnormal numbers as zero meanwhile.
-  void apply(const auto& optimizer, T* weights, T* moments, std::uint64_t step, std::size_t threads,
-             bool flushes) {
-    usable_ = false;
-
-    in_parallel(threads, [&](Member member) {
-      const simd::FlushDenormals flush{flushes};
-      optimise(optimizer, weights, moments, step, member);
-    });
-    if constexpr (values_with(protocol::Role::running, G::tensors) +
-                      values_with(protocol::Role::counter, G::tensors) >
-                  0) {
-      const simd::FlushDenormals flush{flushes};
-      for (const protocol::Tensor& tensor : G::tensors) {
-        if (tensor.role == protocol::Role::running) {
-          Slots<T>{weights + tensor.offset, data() + tensor.offset, nullptr, 0, tensor.extent}
-              .template each<0>([share = P{tensor.momentum}](P old, P latest, auto&) {
-                return fma(share, latest - old, old);
-              });
-        } else if (tensor.role == protocol::Role::counter) {
-          tensor.write(weights, [&](std::size_t) { return tensor.read(weights, 0) + 1; });
-        }
-      }
-    }
-  }
-
  private:
-  static constexpr Stretches<G> trained{
-      [](const protocol::Tensor& tensor) { return tensor.role == protocol::Role::trained; }};
   static constexpr Stretches<G> small_tensors{[](const protocol::Tensor& tensor) {
     return tensor.rank < 2 || !kernel::is_large(tensor.extent);
   }};
-
-  TYPENET_NOINLINE void optimise(const auto& optimizer, T* weights, T* moments, std::uint64_t step,
-                                 Member member) const {
-    const auto [first, count] = member.slice(G::extent, line);
-    for (const auto stretch : trained) {
-      const std::size_t begin = std::clamp(stretch.begin, first, first + count);
-      const std::size_t end = std::clamp(stretch.end, first, first + count);
-      optimizer.update(
-          Slots<T>{weights + begin, data() + begin, moments + begin, G::extent, end - begin}, step);
-    }
-  }
 
   /// The norm, computed on the gradients times `factor`. Short sums keep their precision.
   [[nodiscard]] double norm_times(double factor) const {
     constexpr std::size_t stretch = 1024;
     double total = 0;
-    for (const auto [begin, end] : trained) {
+    for (const auto [begin, end] : trained_stretches<G>) {
       for (std::size_t first = begin; first < end; first += stretch) {
         P squares = 0;
         for (std::size_t i = first; i < std::min(end, first + stretch); i += P::lanes) {
@@ -175,7 +153,7 @@ class Gradients {
   }
 
   Buffer<T> values_{G::extent};
-  bool usable_ = false;
+  Magnitude magnitude_ = Magnitude::not_finite;
   bool doubtful_ = false;
 };
 

@@ -2,7 +2,8 @@
 //
 // A loss has `measure(y, t, w, scale)`, which returns the weighted sum over a block and replaces
 // `y` by the gradient times `scale`; or an `expression`, from which that is made. It may also have
-// `absorbs<Graph>()`, to say that it takes the input of the last layer in place of its output.
+// `absorbs<Graph>()`, to say that it takes the input of the last layer in place of its output, and
+// `takes_probabilities`, to have targets outside 0 to 1 refused.
 #pragma once
 
 #include <concepts>
@@ -16,8 +17,6 @@ namespace typenet::inline TYPENET_TARGET {
 /// The mean of an expression in `dsl::y` and `dsl::t`.
 template <auto Expression>
 struct Loss {
-  static_assert(!dsl::tree::mentions<dsl::tree::TypeOf<Expression>, dsl::tree::Symbol::x>,
-                "a loss is an expression in y and t; x is for activations");
   static constexpr auto expression = Expression;
 };
 
@@ -46,6 +45,8 @@ struct Huber {
 /// Takes logits: the outputs, or the inputs of a last `Sigmoid`. It is softplus(y) - t * y,
 /// arranged so that nothing cancels.
 struct BinaryCrossEntropy : Loss<where(0 < y, 1 - t, -t) * y + softplus(where(0 < y, -y, y))> {
+  static constexpr bool takes_probabilities = true;
+
   template <class G>
   static consteval bool absorbs() {
     return detail::Computes<typename G::Last, Sigmoid>;
@@ -76,13 +77,17 @@ namespace detail {
 template <class L>
 concept IsScaled = std::same_as<L, Scaled<decltype(L::loss)>>;
 
-template <auto Value, auto Slope, kernel::View Y>
-TYPENET_INLINE double measure_each(Y y, auto t, auto w, double scale, double setting = 0) {
+/// A value whose weight is 0 is left out, even if it is not finite.
+template <auto Value, auto Slope, kernel::View Y, class Weights>
+TYPENET_INLINE double measure_each(Y y, auto t, Weights w, double scale, double setting = 0) {
   using P = typename Y::Pack;
   P total = 0;
   map(
       y,
       [&](P output, P target, P weight, auto valid) {
+        if constexpr (kernel::View<Weights>) {
+          valid = valid && weight != 0;
+        }
         dsl::tree::Values<P> values{output, target, setting};
         values.result = dsl::tree::evaluate<Value>(values);
         total = total + select(valid, weight * values.result, 0);

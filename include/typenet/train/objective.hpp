@@ -1,6 +1,7 @@
 // A loss paired with a network: whether they fit, which part of the network runs, and the measure.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <type_traits>
@@ -43,6 +44,10 @@ inline constexpr bool is_threshold_layer = hana::unpack(typename G::Nodes{}, []<
 template <class L, class G>
 struct Objective {
   static constexpr bool by_class = std::derived_from<L, CrossEntropy>;
+  static constexpr Targets targets = by_class ? Targets::classes
+                                     : requires { requires L::takes_probabilities; }
+                                         ? Targets::probabilities
+                                         : Targets::any_values;
   static constexpr bool absorbs = requires { requires L::template absorbs<G>(); };
   using Chain = std::conditional_t<absorbs, typename G::BeforeLast, typename G::Whole>;
   using Last = typename G::Last;
@@ -62,7 +67,8 @@ struct Objective {
     if (batch.all.labelled()) {
       map(t, kernel::same, kernel::Constant<0>{});
       for (std::size_t row = 0; row < y.count; ++row) {
-        t.value(row, batch.label(row)) = 1;
+        // A label may be out of range in a row whose weights are 0.
+        t.value(row, std::min(batch.label(row), G::outputs - 1)) = 1;
       }
     } else {
       transfer(batch.fetch(batch.all.targets, spare), t);
@@ -84,6 +90,11 @@ struct Objective {
 };
 
 template <class L>
+concept MentionsX =
+    dsl::tree::mentions<dsl::tree::TypeOf<L::expression>, dsl::tree::Symbol::x> ||
+    dsl::tree::mentions<dsl::tree::TypeOf<decltype(L::loss)::expression>, dsl::tree::Symbol::x>;
+
+template <class L>
 concept ScalesExpression = IsScaled<L> && requires { decltype(L::loss)::expression; } &&
                            !std::derived_from<decltype(L::loss), BinaryCrossEntropy>;
 
@@ -94,6 +105,8 @@ consteval auto find_misfit() {
   using Last = typename G::Last;
   if constexpr (!Sound<Net>) {
     return std::type_identity<NoMistake>{};
+  } else if constexpr (MentionsX<L>) {
+    return std::type_identity<compile_error::WrongVariable<L>>{};
   } else if constexpr (IsRule<L>) {
     return std::conditional<is_threshold_layer<G>, NoMistake,
                             compile_error::RuleNeedsThreshold<L>>{};

@@ -3,6 +3,12 @@
 // An optimiser is its settings. It has a count of `moments` that it keeps for each weight, `check`,
 // and `update(run, step)`, which gives `run.each` a function from packs of a weight, its
 // gradient and its moments to the new weight. Steps count from 1.
+//
+// It may also have `cannot_overflow(moderate_weights)`, which spares each update a trial run. That
+// says whether, with moderate gradients and first moments, its settings keep all results finite and
+// the same true of the next step. Its argument is a function that tells whether the weights are
+// moderate too. The proofs rest on one fact: adding less than 2^103 to a finite float never
+// overflows.
 #pragma once
 
 #include <algorithm>
@@ -18,6 +24,10 @@
 
 namespace typenet::inline TYPENET_TARGET {
 namespace detail {
+
+/// A first moment is moderate below 2 to this power. That leaves room for SGD's momentum, which
+/// adds up many moderate gradients.
+inline constexpr int moderate_moment_exponent = 48;
 
 /// A run of trained values, with their gradients and moments. Moments are `apart` from each other.
 template <class T>
@@ -64,6 +74,26 @@ TYPENET_INLINE double above_zero(double eps) {
   return std::max(eps, static_cast<double>(std::numeric_limits<T>::min()));
 }
 
+/// Whether moment / eps is finite, and below 2^103 when multiplied by lr / `correction`, for any
+/// moderate moment.
+TYPENET_INLINE bool quotient_is_bounded(double lr, double eps, double correction = 1) {
+  return eps >= 1e-15 && lr <= 1e16 * eps * correction;
+}
+
+/// Whether a moderate gradient is at most doubled by adding the weight decay to it.
+TYPENET_INLINE bool decay_is_bounded(double weight_decay, auto moderate_weights) {
+  return weight_decay == 0 || (weight_decay <= 1 && moderate_weights());
+}
+
+/// The gradient with the weight decay added. No decay adds nothing even to an infinite weight,
+/// such as a bias that rules out a class.
+template <simd::AnyPack P>
+TYPENET_INLINE auto decayed(double weight_decay) {
+  return [decays = weight_decay != 0, decay = P{weight_decay}](P w, P g) {
+    return decays ? fma(decay, w, g) : g;
+  };
+}
+
 /// 1 - beta^step. By squaring, which unlike `std::pow` is quick and gives the same bits everywhere.
 TYPENET_INLINE double bias_correction(double beta, std::uint64_t step) {
   if (static_cast<double>(step) * (1 - beta) > simd::exp_negligible<double>) {
@@ -91,16 +121,17 @@ TYPENET_INLINE void update_adam(const auto& adam, Slots<T> run, std::uint64_t st
   const double root = sqrt(simd::Pack<double, 1>{bias_correction(adam.beta2, step)}).value;
   const P rate = -adam.lr * root / bias_correction(adam.beta1, step);
   const P eps = above_zero<T>(adam.eps * root);
-  const P decay = Decoupled ? 1 - adam.lr * adam.weight_decay : adam.weight_decay;
+  const P shrink = 1 - adam.lr * adam.weight_decay;
+  const auto with_decay = decayed<P>(adam.weight_decay);
   const P fresh1 = 1 - adam.beta1;
   const P fresh2 = 1 - adam.beta2;
   const P beta2 = adam.beta2;
   run.template each<2>([=](P w, P g, auto& moments) {
     auto& [mean, square] = moments;
-    g = Decoupled ? g : fma(decay, w, g);
+    g = Decoupled ? g : with_decay(w, g);
     mean = fma(fresh1, g - mean, mean);
     square = fma(fresh2 * g, g, beta2 * square);
-    return fma(rate, mean / (sqrt(square) + eps), Decoupled ? w * decay : w);
+    return fma(rate, mean / (sqrt(square) + eps), Decoupled ? w * shrink : w);
   });
 }
 
@@ -120,17 +151,22 @@ struct SGD {
     detail::expect_setting("weight_decay", weight_decay);
   }
 
+  [[nodiscard]] bool cannot_overflow(auto moderate_weights) const {
+    return lr <= 1e15 && momentum <= 0.9999 &&
+           detail::decay_is_bounded(weight_decay, moderate_weights);
+  }
+
   template <class T>
   TYPENET_INLINE void update(detail::Slots<T> run, std::uint64_t /*step*/) const {
     using P = simd::Pack<T>;
     const P rate = -lr;
-    const P decay = weight_decay;
+    const auto with_decay = detail::decayed<P>(weight_decay);
     if (momentum == 0) {
-      run.template each<0>([=](P w, P g, auto&) { return fma(rate, fma(decay, w, g), w); });
+      run.template each<0>([=](P w, P g, auto&) { return fma(rate, with_decay(w, g), w); });
       return;
     }
     run.template each<1>([=, kept = P{momentum}, ahead = nesterov](P w, P g, auto& state) {
-      g = fma(decay, w, g);
+      g = with_decay(w, g);
       state[0] = fma(kept, state[0], g);
       return fma(rate, ahead ? fma(kept, state[0], g) : state[0], w);
     });
@@ -146,6 +182,10 @@ struct Adam {
 
   static constexpr std::size_t moments = 2;
   void check() const { detail::check_adam(*this); }
+  [[nodiscard]] bool cannot_overflow(auto moderate_weights) const {
+    return detail::quotient_is_bounded(lr, eps, 1 - beta1) &&
+           detail::decay_is_bounded(weight_decay, moderate_weights);
+  }
   TYPENET_INLINE void update(auto run, std::uint64_t step) const {
     detail::update_adam<false>(*this, run, step);
   }
@@ -160,6 +200,9 @@ struct AdamW {
 
   static constexpr std::size_t moments = 2;
   void check() const { detail::check_adam(*this); }
+  [[nodiscard]] bool cannot_overflow(auto /*moderate_weights*/) const {
+    return detail::quotient_is_bounded(lr, eps, 1 - beta1) && lr * weight_decay <= 1;
+  }
   TYPENET_INLINE void update(auto run, std::uint64_t step) const {
     detail::update_adam<true>(*this, run, step);
   }
@@ -176,6 +219,10 @@ struct RMSprop {
     detail::expect_setting("lr", lr);
     detail::expect_setting("alpha", alpha, 1);
     detail::expect_setting("eps", eps);
+  }
+
+  [[nodiscard]] bool cannot_overflow(auto /*moderate_weights*/) const {
+    return detail::quotient_is_bounded(lr, eps);
   }
 
   template <class T>

@@ -25,7 +25,10 @@ struct Rule {
   }
 };
 
-struct PerceptronRule : Rule<t - fired> {};
+struct PerceptronRule : Rule<t - fired> {
+  static constexpr bool takes_probabilities = true;
+};
+/// Its targets may also be -1 and 1.
 struct HebbRule : Rule<t> {};
 
 }  // namespace dsl::losses

@@ -18,14 +18,14 @@ class ThreadTeam final : public protocol::Team<T> {
 
   void sum(T* values, std::size_t count) const override {
     sum_slice(values, count, member_.size);
-    member_.wait();
+    member_.barrier->wait();
   }
 
   /// Leaves this member's slice of the sum with the first `receivers` members.
   void sum_slice(T* values, std::size_t count, std::size_t receivers) const {
     using P = simd::Pack<T>;
     board_[member_.rank] = values;
-    member_.wait();
+    member_.barrier->wait();
     const auto [first, length] = member_.slice(count, line);
     for (std::size_t i = first; i < first + length; i += P::lanes) {
       P total = P::load(board_[0] + i);

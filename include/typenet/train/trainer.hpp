@@ -3,12 +3,15 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 #include <typenet/model/model.hpp>
 #include <typenet/simd/denormals.hpp>
+#include <typenet/train/arguments.hpp>
 #include <typenet/train/crew.hpp>
 #include <typenet/train/fit.hpp>
+#include <typenet/train/update.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
 
@@ -17,30 +20,30 @@ template <class T>
 struct TrainingState {
   detail::Buffer<T> moments;  ///< The optimiser's: one array like `model.packed()` for each.
   std::uint64_t steps = 0;    ///< The updates made.
-  Seed seed{};                ///< Of shuffles and dropout: that of the last `fit`.
+  Seed seed{};                ///< Of shuffles and dropout: the last one given to `fit`.
 };
 
 template <class Local>
 class Distributed;
 
 /// Trains a model, which must outlive it. It owns the gradients, the optimiser and the workspace.
-template <AnyModel M, detail::AnyLoss L, AnyOptimizer Optimizer>
+template <class M, class L, class Optimizer>
 class Trainer {
   using T = typename M::Scalar;
   using Net = typename M::Net;
   using G = typename M::Graph;
   using Objective = detail::Objective<L, G>;
   using Weights = detail::Weights<T, G::outputs>;
-  using Batch = detail::Batch<T, G::inputs, G::outputs, Objective::by_class>;
+  using Batch = detail::Batch<T, G::inputs, G::outputs, Objective::targets>;
   using Rows = detail::Selection<Batch>;
   using Mode = protocol::Mode;
 
   static_assert(sizeof(detail::Misfit<L, Net>) > 0);
-  static_assert(!G::halved,
-                "a BFloat16 model cannot be trained: train a float one, and convert it");
   static constexpr bool sound =
-      detail::Sound<Net> && !G::halved && std::same_as<detail::Misfit<L, Net>, detail::NoMistake>;
+      detail::Sound<Net> && std::same_as<detail::Misfit<L, Net>, detail::NoMistake>;
   static constexpr bool has_loss = !std::same_as<L, NoLoss>;
+  template <class X>
+  using LossCheck = std::conditional_t<has_loss, int, compile_error::MissingLoss<X>>;
 
  public:
   using Options = FitOptions<Batch, Weights>;
@@ -59,12 +62,12 @@ class Trainer {
   Trainer(M&&, L, Optimizer) = delete;
   Trainer(M&&, Optimizer) = delete;
 
-  /// One update on these rows. Returns their loss before it; if that is not finite, nothing
-  /// changes.
+  /// One update on these rows. Returns their loss before it. If the loss, a gradient or anything
+  /// that the update would write is not finite, nothing changes, and the result is not finite.
   template <class X, class Y>
-    requires has_loss
   T step(const X& inputs, const Y& targets, const Weights& weights = {}) {
-    if constexpr (sound) {
+    static_assert(sizeof(LossCheck<X>) > 0);
+    if constexpr (sound && has_loss) {
       return step_on({Batch{inputs, targets, weights}}, 0);
     }
     return 0;
@@ -72,9 +75,9 @@ class Trainer {
 
   /// Returns the loss and leaves its gradients, in place of the last ones.
   template <class X, class Y>
-    requires has_loss
   T backward(const X& inputs, const Y& targets, const Weights& weights = {}) {
-    if constexpr (sound) {
+    static_assert(sizeof(LossCheck<X>) > 0);
+    if constexpr (sound && has_loss) {
       const simd::FlushDenormals flush{crew_.alone()};
       return backward_on({Batch{inputs, targets, weights}});
     }
@@ -83,18 +86,18 @@ class Trainer {
 
   /// In evaluation mode. It changes nothing, but uses the workspace: one call at a time.
   template <class X, class Y>
-    requires has_loss
   [[nodiscard]] T loss(const X& inputs, const Y& targets, const Weights& weights = {}) const {
-    if constexpr (sound) {
+    static_assert(sizeof(LossCheck<X>) > 0);
+    if constexpr (sound && has_loss) {
       return measure<Mode::inference>({Batch{inputs, targets, weights}});
     }
     return 0;
   }
 
   template <class X, class Y>
-    requires has_loss
   History fit(const X& inputs, const Y& targets, const Options& options = {}) {
-    if constexpr (sound) {
+    static_assert(sizeof(LossCheck<X>) > 0);
+    if constexpr (sound && has_loss) {
       return detail::Fit<Trainer>{*this, Batch{inputs, targets, options.weights}, options}.run();
     }
     return {};
@@ -117,6 +120,7 @@ class Trainer {
   }
 
   /// Leaves the gradients of a loss that has these gradients at the outputs. Nothing is averaged.
+  /// Throws if they are not finite.
   template <class X, class Dy>
   void backward_from(const X& inputs, const Dy& output_gradients) {
     backward_from(inputs, output_gradients, kernel::Discard{});
@@ -154,11 +158,12 @@ class Trainer {
   /// Scales the gradients down to that norm. Returns the norm before.
   T clip_grad_norm(double max) { return static_cast<T>(gradients().clip(max)); }
 
-  /// Applies the gradients left, once. Does nothing if there are none, or they are not finite.
-  void update() {
+  /// Applies the gradients left, once, and returns true. It changes nothing and returns false if
+  /// there are none, or if they or anything that it would write is not finite.
+  bool update() {
     optimizer_.check();
     const simd::FlushDenormals flush{crew_.alone()};
-    apply();
+    return apply();
   }
 
   /// Lets `step`, `backward`, `loss` and `update` use up to this many threads. It allocates.
@@ -179,6 +184,7 @@ class Trainer {
                    state_.moments.size());
     }
     state_ = std::move(state);
+    moments_known_moderate_ = false;
     gradients().drop();
   }
 
@@ -220,17 +226,32 @@ class Trainer {
     if (max_norm > 0) {
       gradients().clip(max_norm);
     }
-    apply();
-    return loss;
+    return outcome(loss, apply());
   }
 
-  void apply() {
-    if (gradients().usable()) {
-      model_->rewrite([this](T* weights) {
-        gradients().apply(optimizer_, weights, state_.moments.data(), ++state_.steps, threads_,
-                          !crew_.alone());
-      });
+  /// What a step returns: its loss, but never a finite one if it was refused.
+  static T outcome(T loss, bool applied) {
+    return applied || !simd::is_finite(loss) ? loss : simd::Format<T>::nan;
+  }
+
+  bool apply() {
+    detail::Gradients<G, T>& left = gradients();
+    if (!left.usable()) {
+      return false;
     }
+    const detail::Update<G, T, Optimizer> update{optimizer_, left.data(), state_.moments.data(),
+                                                 state_.steps + 1};
+    const T* const before = model_->packed().data();
+    const bool bounded =
+        left.moderate() && moments_known_moderate_ && update.cannot_overflow(before);
+    left.drop();
+    if (!bounded && !update.stays_finite(before)) {
+      return false;
+    }
+    model_->rewrite([&](T* weights) { update.apply(weights, threads_, !crew_.alone()); });
+    moments_known_moderate_ = bounded || update.first_moments_are_moderate();
+    ++state_.steps;
+    return true;
   }
 
   void backward_through(RowView<const T, G::inputs> inputs, RowView<const T, G::outputs> dy,
@@ -240,7 +261,12 @@ class Trainer {
     const simd::FlushDenormals flush;
     threads_ = 1;
     crew_.first().backward_from(job(), inputs, dy, dx);
-    gradients().end_pass(0, gradients().finite_as_left());
+    gradients().end_pass(0, gradients().examine_as_left());
+    if (!gradients().usable()) {
+      detail::fail(
+          "backward_from gave gradients that are not finite, so there are none to update with: "
+          "check the inputs and the output gradients for NaN, infinity and very large values");
+    }
   }
 
   M* model_;
@@ -249,6 +275,27 @@ class Trainer {
   TrainingState<T> state_{detail::Buffer<T>{Optimizer::moments * G::extent}};
   mutable detail::Crew<G, T, L> crew_;
   std::size_t threads_ = 1;  ///< Those that the last batch was worth.
+  bool moments_known_moderate_ = true;
+};
+
+/// A trainer with wrong arguments. Making one gives one error. It has the members of the trainer
+/// that was probably meant, so that calling them gives no more.
+template <class M, class L, class Optimizer>
+  requires(!std::same_as<detail::WrongArgument<M, L, Optimizer>, detail::NoMistake>)
+class Trainer<M, L, Optimizer>
+    : public Trainer<typename decltype(detail::likely_model<std::remove_const_t<M>>())::type,
+                     detail::LikelyLoss<L, Optimizer>,
+                     std::conditional_t<AnyOptimizer<Optimizer>, Optimizer, SGD>> {
+ public:
+  Trainer(const M& /*model*/, const auto&... /*settings*/) : Trainer(never_made()) {
+    static_assert(sizeof(detail::WrongArgument<M, L, Optimizer>) > 0);
+  }
+  Trainer(const M&&, const auto&...)
+    requires AnyModel<std::remove_const_t<M>>
+  = delete;
+
+ private:
+  static Trainer& never_made();
 };
 
 template <class M, class L, class Optimizer>

@@ -1,0 +1,44 @@
+// Whether a trainer's arguments are a model that can change, a loss and an optimiser.
+#pragma once
+
+#include <type_traits>
+
+#include <typenet/model/model.hpp>
+#include <typenet/train/objective.hpp>
+#include <typenet/train/optimizers.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail {
+
+/// The type in `compile_error` that says which argument is wrong, if one is.
+template <class M, class L, class Optimizer>
+consteval auto find_wrong_argument() {
+  if constexpr (!WritableModel<M>) {
+    return std::type_identity<NotWritable<M>>{};
+  } else if constexpr (M::Graph::halved) {
+    return std::type_identity<compile_error::UntrainableType<>>{};
+  } else if constexpr (!AnyLoss<L> || !AnyOptimizer<Optimizer>) {
+    return std::type_identity<compile_error::TrainerArguments<L, Optimizer>>{};
+  } else {
+    return std::type_identity<NoMistake>{};
+  }
+}
+
+template <class M, class L, class Optimizer>
+using WrongArgument = typename decltype(find_wrong_argument<M, L, Optimizer>())::type;
+
+/// The model that was probably meant: one of the same network that can be trained.
+template <class M>
+consteval auto likely_model() {
+  if constexpr (requires { typename M::Basic; }) {
+    return std::type_identity<Model<typename M::Net, typename M::Scalar>>{};
+  } else {
+    return std::conditional<AnyLayer<M>, Model<M>, Model<Input<1>>>{};
+  }
+}
+
+/// The loss that was probably meant, which may stand where the optimiser belongs.
+template <class L, class Optimizer>
+using LikelyLoss =
+    std::conditional_t<AnyLoss<Optimizer>, Optimizer, std::conditional_t<AnyLoss<L>, L, MSE>>;
+
+}  // namespace typenet::inline TYPENET_TARGET::detail
