@@ -8,6 +8,8 @@
 #include "manual_test.cpp"
 #include "onnx_graph_test.cpp"
 #include "onnx_test.cpp"
+#include "permissions_test.cpp"
+#include "replacing_test.cpp"
 #include "safetensors_test.cpp"
 #include "saving_test.cpp"
 // NOLINTEND(bugprone-suspicious-include)

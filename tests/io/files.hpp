@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <random>
 #include <span>
 #include <sstream>
@@ -57,6 +58,8 @@ struct Folder {
     std::ofstream{path / name, std::ios::binary} << text;
     return path / name;
   }
+
+  std::ptrdiff_t size() const { return std::distance(fs::directory_iterator{path}, {}); }
 
   fs::path path =
       fs::temp_directory_path() / ("typenet-test-" + std::to_string(std::random_device{}()));

@@ -1,13 +1,4 @@
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <csignal>
-#include <functional>
-#include <iterator>
 #include <limits>
 #include <vector>
 
@@ -28,32 +19,7 @@ void train(auto& trainer) {
   trainer.fit(wave(60), wave(40, 1), {.epochs = 2, .batch_size = 6, .seed = 7});
 }
 
-// Saves in a process that may write only 100 bytes to a file, and gives its status.
-int save_with_little_room(const fs::path& path, void (*at_the_limit)(int)) {
-  const pid_t child = fork();
-  if (child == 0) {
-    const rlimit small{100, 100};
-    setrlimit(RLIMIT_FSIZE, &small);
-    std::signal(SIGXFSZ, at_the_limit);
-    try {
-      save_safetensors(Model<networks::Mlp>{}, path);
-    } catch (const Error& error) {
-      if (std::string{error.what()}.starts_with(path.string() + ": cannot be written")) _exit(0);
-    }
-    _exit(1);
-  }
-  int status = 0;
-  waitpid(child, &status, 0);
-  return status;
-}
-
-std::function<int(int)> at_fsync;
-
 }  // namespace
-
-// Stands in for the C library's.
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
-extern "C" int fsync(int file) { return at_fsync ? at_fsync(file) : 0; }
 
 TEST_CASE("stopping and resuming gives the same bits as not stopping") {
   const Folder folder;
@@ -106,62 +72,6 @@ TEST_CASE("a checkpoint restores every setting, and only into the same training"
   load_checkpoint(rmsprop, path);
   CHECK(Values{rmsprop.optimizer().lr, rmsprop.optimizer().alpha, rmsprop.optimizer().eps} ==
         Values{0.5, 0.25, 0.125});
-}
-
-TEST_CASE("a save that fails or is killed leaves the old file whole") {
-  const Folder folder;
-  const fs::path path = folder.write("model", "old");
-
-  CHECK(save_with_little_room(path, SIG_IGN) == 0);
-  CHECK(std::distance(fs::directory_iterator{folder.path}, {}) == 1);
-  CHECK(WTERMSIG(save_with_little_room(path, [](int) { std::raise(SIGKILL); })) == SIGKILL);
-
-  Model<networks::Mlp> model;
-  model.rewrite([](float* packed) {
-    packed[Model<networks::Mlp>::tensors[3].offset] = std::numeric_limits<float>::infinity();
-  });
-  CHECK_ERROR(save_safetensors(model, path), "not finite: \"1.bias\"");
-  CHECK(contents(path) == "old");
-}
-
-TEST_CASE("a save replaces the old file only once the disk has all of the new one") {
-  const Folder folder;
-  const fs::path path = folder.write("model", "old");
-  const Model<networks::Mlp> model;
-
-  at_fsync = [](int) {
-    errno = EIO;
-    return -1;
-  };
-  CHECK_ERROR(save_safetensors(model, path), "cannot be written: Input/output error");
-  CHECK(std::distance(fs::directory_iterator{folder.path}, {}) == 1);
-
-  struct stat synced{};
-  at_fsync = [&](int file) {
-    CHECK(contents(path) == "old");
-    return fstat(file, &synced);
-  };
-  save_safetensors(model, path);
-  at_fsync = nullptr;
-  CHECK(synced.st_size == std::ssize(contents(path)));
-}
-
-TEST_CASE("a save names the path that it cannot write") {
-  const Folder folder;
-  const Model<networks::Mlp> model;
-  CHECK_ERROR(save_safetensors(model, folder / "absent/model"),
-              (folder / "absent/model").string() + ": cannot be written: No such file");
-  CHECK_ERROR(save_safetensors(model, folder.path), "not a regular file");
-}
-
-TEST_CASE("a save follows a link and keeps the permissions") {
-  const Folder folder;
-  const fs::path target = folder.write("target", "old");
-  fs::permissions(target, fs::perms::owner_all);
-  fs::create_symlink("target", folder / "link");
-  save_safetensors(Model<networks::Mlp>{}, folder / "link");
-  CHECK(read_tensor<float>(target, "3.bias").size() == 3);
-  CHECK(fs::status(target).permissions() == fs::perms::owner_all);
 }
 
 TEST_CASE("a BFloat16 model rounds what it loads, and saves what it holds") {

@@ -120,12 +120,15 @@ struct ModelSource {
       return save_file(path, header(array("inline constexpr", values), options));
     }
     const std::filesystem::path beside = path.parent_path() / options.source;
-    if (beside.lexically_normal() == path.lexically_normal()) {
-      refuse({"the source file cannot be the header itself"});
-    }
-    const std::string declarations = header(array("extern const"), options);
-    concerning(beside.string(), [&] { save_file(beside, source(array("extern const", values))); });
-    save_file(path, declarations);
+    // The header is on the disk first, so that a fault in either file leaves both as they were.
+    Replacement declarations{path};
+    declarations.append<char>(header(array("extern const"), options));
+    declarations.sync();
+    concerning(beside.string(), [&] {
+      if (same_destination(beside, path)) refuse({"the source file cannot be the header itself"});
+      save_file(beside, source(array("extern const", values)));
+    });
+    declarations.commit();
   }
 };
 

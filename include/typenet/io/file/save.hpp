@@ -3,70 +3,63 @@
 
 #include <cstdio>
 #include <filesystem>
-#include <random>
 #include <span>
 #include <string_view>
 #include <system_error>
-#include <utility>
 
-#include <typenet/io/file/message.hpp>
-#include <typenet/io/file/system.hpp>
+#include <typenet/io/file/temporary_posix.hpp>
+#include <typenet/io/file/temporary_windows.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
-/// A temporary file that takes the place of the one at `path` once it is on the disk, so that one
-/// is always old or new, and whole. A link is followed, and an old file's permissions are kept.
+/// The file that writing to `path` would change or create, at the end of any symbolic links.
+inline std::filesystem::path file_behind(std::filesystem::path path) {
+  namespace fs = std::filesystem;
+  try {
+    // This throws for a loop of links, and for a link that the system forbids us to follow.
+    const fs::file_status old = fs::status(path);
+    if (fs::exists(old) && !fs::is_regular_file(old)) cannot_write("it is not a regular file");
+    while (fs::is_symlink(path)) path = path.parent_path() / fs::read_symlink(path);
+    // A link in /proc can lead to an open file that has been deleted.
+    if (fs::exists(old) && !fs::exists(path)) cannot_write("it has no name in any folder");
+    return path;
+  } catch (const fs::filesystem_error& error) {
+    cannot_write(error.code().message());
+  }
+}
+
+/// Whether saving to either path would replace the same file, which need not exist yet.
+inline bool same_destination(const std::filesystem::path& first,
+                             const std::filesystem::path& second) {
+  const std::filesystem::path a = file_behind(first);
+  const std::filesystem::path b = file_behind(second);
+  std::error_code no_such_folder;
+  return a.filename() == b.filename() &&
+         std::filesystem::equivalent(a.parent_path() / ".", b.parent_path() / ".", no_such_folder);
+}
+
+/// New contents for the file at `path`. They take its place only once they are on the disk, so the
+/// file is always whole: the old one or the new one.
 class Replacement {
  public:
-  explicit Replacement(const std::filesystem::path& path) : Replacement{} {
-    namespace fs = std::filesystem;
-    try {
-      target_ = fs::weakly_canonical(path);
-      const fs::file_status old = fs::status(target_);
-      if (fs::exists(old) && !fs::is_regular_file(old)) give_up("it is not a regular file");
-      temporary_ = target_.parent_path() / join({".typenet-", std::random_device{}(), ".tmp"});
-      file_ = create(temporary_);
-      if (file_ == nullptr) give_up(last_system_error());
-      if (fs::exists(old)) fs::permissions(temporary_, old.permissions());
-    } catch (const fs::filesystem_error& error) {
-      give_up(error.code().message());
-    }
-  }
-
-  Replacement(const Replacement&) = delete;
-  Replacement& operator=(const Replacement&) = delete;
-
-  ~Replacement() {
-    if (file_ != nullptr) std::fclose(file_);
-    std::error_code ignored;
-    if (!temporary_.empty()) std::filesystem::remove(temporary_, ignored);
-  }
+  explicit Replacement(const std::filesystem::path& path) : file_{file_behind(path)} {}
 
   template <class T>
   void append(std::span<const T> values) {
-    if (std::fwrite(values.data(), sizeof(T), values.size(), file_) != values.size())
-      give_up(last_system_error());
+    if (std::fwrite(values.data(), sizeof(T), values.size(), file_.stream()) != values.size())
+      cannot_write();
   }
 
+  /// Meets any lack of room now, before `commit`, for a save that replaces several files.
+  void sync() { file_.sync(); }
+
   void commit() {
-    if (std::fflush(file_) != 0 || !sync(file_) || std::fclose(std::exchange(file_, nullptr)) != 0)
-      give_up(last_system_error());
-    std::error_code error;
-    std::filesystem::rename(temporary_, target_, error);
-    if (error) give_up(error.message());
-    temporary_.clear();
+    file_.sync();
+    file_.replace_target();
   }
 
  private:
-  /// Delegating to this makes the destructor run if the other constructor throws.
-  Replacement() = default;
-
-  [[noreturn]] static void give_up(std::string_view reason) {
-    refuse({"cannot be written: ", reason});
-  }
-
-  std::filesystem::path target_, temporary_;
-  std::FILE* file_ = nullptr;
+  TemporaryFile file_;
 };
 
 inline void save_file(const std::filesystem::path& path, std::string_view contents) {

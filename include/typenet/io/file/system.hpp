@@ -4,35 +4,30 @@
 #include <cerrno>
 #include <cstddef>
 #include <cstdio>
-#include <filesystem>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <system_error>
 
-#ifdef _WIN32
-#include <io.h>
-#else
+#ifndef _WIN32
 #include <sys/mman.h>
-#include <unistd.h>
 #endif
 
-#include <typenet/simd/target.hpp>
+#include <typenet/io/file/message.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
 inline std::string last_system_error() { return std::generic_category().message(errno); }
 
-// `create` opens a file to write. `sync` waits until the disk has what was flushed, or says false.
-// EINVAL comes from a file system that cannot tell.
-#ifdef _WIN32
-inline std::FILE* create(const std::filesystem::path& path) { return _wfopen(path.c_str(), L"wb"); }
-inline bool sync(std::FILE* file) { return _commit(_fileno(file)) == 0; }
-#else
-inline std::FILE* create(const std::filesystem::path& path) {
-  return std::fopen(path.c_str(), "wb");
+[[noreturn]] inline void cannot_write(std::string_view reason = last_system_error()) {
+  refuse({"cannot be written: ", reason});
 }
-inline bool sync(std::FILE* file) { return fsync(fileno(file)) == 0 || errno == EINVAL; }
-#endif
+
+struct CloseStream {
+  void operator()(std::FILE* stream) const { std::fclose(stream); }
+};
+
+using OwnedStream = std::unique_ptr<std::FILE, CloseStream>;
 
 /// A hint for fresh memory. Faulting it in by small pages costs more than filling it.
 inline void prefer_large_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
