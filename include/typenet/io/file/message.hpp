@@ -2,11 +2,16 @@
 #pragma once
 
 #include <array>
+#include <cfenv>
 #include <charconv>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <limits>
+#include <locale>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,22 +23,58 @@ namespace typenet::inline TYPENET_TARGET::detail::io {
 
 using Shape = std::vector<std::int64_t>;
 
-/// A number as its author wrote it: 0.2f, widened to 0.200000003, is "0.2".
-inline std::string spell_constant(double value) {
-  std::array<char, 32> digits{};
-  if (const auto narrow = static_cast<float>(value); narrow == value) {
-    std::from_chars(digits.data(),
-                    std::to_chars(digits.data(), digits.data() + digits.size(), narrow).ptr, value);
-  }
-  return spell_number(value);
+/// Whether all of `text` is a number of this type. If it is not, `number` stays as it was.
+template <std::integral T>
+bool parse_number(std::string_view text, T& number) {
+  T parsed{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), parsed);
+  if (error != std::errc{} || end != text.data() + text.size()) return false;
+  number = parsed;
+  return true;
 }
 
-/// Whether all of `text` is a number of this type.
-template <class T>
+/// The same for reals, in any locale. It reads all that `spell_number` writes. A stream does the
+/// work, since libc++ 19 has no `from_chars` for reals.
+template <std::floating_point T>
 bool parse_number(std::string_view text, T& number) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc{} && end == text.data() + text.size();
+  const bool negative = text.starts_with('-');
+  const std::string_view magnitude = text.substr(negative ? 1 : 0);
+  T parsed = 0;
+  if (magnitude == "INFINITY" || magnitude == "inf") {
+    parsed = std::numeric_limits<T>::infinity();
+  } else if (magnitude == "nan") {
+    parsed = std::numeric_limits<T>::quiet_NaN();
+  } else {
+    // Streams differ in what they take beyond decimal numbers.
+    if (magnitude.find_first_of(".0123456789") != 0 ||
+        magnitude.find_first_not_of(".0123456789eE+-") != std::string_view::npos) {
+      return false;
+    }
+    std::istringstream stream{std::string{magnitude}};
+    stream.imbue(std::locale::classic());
+    stream >> parsed;
+    // libc++ reads a subnormal number correctly, but reports it as a failure.
+    if (!stream.eof() || (stream.fail() && std::fpclassify(parsed) != FP_SUBNORMAL)) return false;
+  }
+  number = negative ? -parsed : parsed;
+  return true;
 }
+
+/// A number as its author wrote it: 0.2f, widened to 0.200000003, becomes 0.2. The result always
+/// rounds to the same float. A value that is no float stays as it is.
+inline double as_written(double value) {
+  const auto narrow = static_cast<float>(value);
+  if (narrow != value) return value;
+  std::array<char, 32> digits{};
+  char* const begin = digits.data();
+  const char* const end =
+      std::to_chars(begin, begin + digits.size(), narrow, std::chars_format::scientific).ptr;
+  double written = value;
+  parse_number({begin, end}, written);
+  return static_cast<float>(written) == narrow ? written : value;
+}
+
+inline std::string spell_constant(double value) { return spell_number(as_written(value)); }
 
 /// One part of a message: text, a number or a shape.
 struct Piece {
@@ -71,9 +112,24 @@ inline std::string quote(std::string_view name) {
   return join({"\"", text, name.size() > longest ? "...\"" : "\""});
 }
 
-/// Runs `work`, and puts `subject` before the message of any `Error` from it.
+/// While it lives, no floating-point exception traps. Afterwards the caller's traps and flags are
+/// as they were. Checking a file means computing with whatever it holds, infinity and NaN included.
+class FloatingPointGuard {
+ public:
+  FloatingPointGuard() { std::feholdexcept(&environment_); }
+  FloatingPointGuard(const FloatingPointGuard&) = delete;
+  FloatingPointGuard& operator=(const FloatingPointGuard&) = delete;
+  ~FloatingPointGuard() { std::fesetenv(&environment_); }
+
+ private:
+  std::fenv_t environment_{};
+};
+
+/// Runs `work` under a `FloatingPointGuard`, and puts `subject` before the message of any `Error`
+/// from it.
 template <std::invocable Work>
 auto concerning(std::string_view subject, const Work& work) {
+  const FloatingPointGuard guard;
   try {
     return work();
   } catch (const Error& error) {
