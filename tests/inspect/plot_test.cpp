@@ -126,6 +126,26 @@ TEST_CASE("The regions of three classes fill the frame") {
   CHECK(chart.series[6].x[0] == -1);
 }
 
+TEST_CASE("Points that overlap deepen their colour, and no outline covers them") {
+  // A viewer blends each path with those before it, but fills the parts of one path only once.
+  Values x(2000, 0.5);
+  x.back() = 0.9;
+  const plot::Chart scatter{.series = {{.x = x, .y = x, .style = plot::Style::points}}};
+  const plot::Chart classes = plot::boundary(Model<Perceptron<2>>{}, std::vector<float>(4000, 0.5F),
+                                             std::vector<int>(2000, 0));
+  for (const std::string& svg : {draw(scatter), draw(classes)}) {
+    const std::size_t start = svg.rfind("<g fill='#0072b2'");
+    REQUIRE(start != std::string::npos);
+    const std::string group = svg.substr(start, svg.find("</g>", start) - start);
+    const Texts paths = between(group, "<path d='", '\'');
+    REQUIRE(paths.size() == 2000);
+    CHECK(std::count(paths.begin(), paths.end(), paths[0]) >= 1999);
+    CHECK(group.find("stroke") == std::string::npos);
+    const double opacity = std::stod(between(group, "fill-opacity='", '\'').at(0));
+    CHECK((opacity > 0.1 && opacity < 0.5));
+  }
+}
+
 TEST_CASE("Any text stays text") {
   const std::string svg = draw({.title = "a < b && <script>",
                                 .x_label = "\xce\xbcm \xff\x01\xed\xa0\x80!\xe2",

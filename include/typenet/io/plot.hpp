@@ -60,7 +60,7 @@ template <detail::Elementwise A>
       most = std::max(most, loss);
     }
   }
-  chart.log_y = least > 0 && most > 50 * least;
+  chart.log_y = least > 0 && most / 50 > least;
   return chart;
 }
 

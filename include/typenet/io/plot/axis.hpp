@@ -116,12 +116,14 @@ class Axis {
   }
 
   [[nodiscard]] double scaled(double value) const {
-    return log_ ? std::log10(value) : std::clamp(value, -farthest, farthest);
+    const double near_enough = std::clamp(value, log_ ? 1 / farthest : -farthest, farthest);
+    return log_ ? std::log10(near_enough) : near_enough;
   }
 
   /// What is far outside is brought nearer, since viewers overflow on huge coordinates.
   [[nodiscard]] double share_of_scaled(double value) const {
-    return std::clamp((value - range_.low) / (range_.high - range_.low), -1e3, 1e3);
+    const double length = range_.high - range_.low;
+    return std::clamp(value - range_.low, -1e3 * length, 1e3 * length) / length;
   }
 
   bool log_;
