@@ -39,6 +39,32 @@ TEST_CASE("a file of another kind is named, with what to do") {
   CHECK_ERROR(load_safetensors(model, folder.path), "cannot be read");
 }
 
+TEST_CASE("text is named as what it is, however it was saved") {
+  const std::string start = GENERATE("", "\xef\xbb\xbf", " ", "\r\n\t");
+  const std::string newline = GENERATE("", "\n", "\r\n");
+  CAPTURE(start, newline);
+  Model<networks::Mlp> model;
+  const auto load = [&](const std::string& text) {
+    load_safetensors(model, bytes(start + replaced(text, "\n", newline)));
+  };
+  CHECK_ERROR(load("{\n\"metadata\": {\"total_size\": 96},\n\"weight_map\": {\n"
+                   "\"1.weight\": \"model-00001-of-00002.safetensors\"\n}\n}"),
+              "the index of a sharded model, and holds no tensors. Its \"weight_map\" says which");
+  CHECK_ERROR(load("{\"hidden_size\": 6}\n"), "this is text, not a safetensors file; it begins");
+  CHECK_ERROR(load("<!DOCTYPE html>\n"), "a web page");
+  CHECK_ERROR(load("version https://git-lfs.github.com/spec/v1\n"), "Git LFS pointer");
+}
+
+TEST_CASE("a file of an unknown kind is not said to have a huge header") {
+  using namespace std::string_literals;
+  const auto read = [](const std::string& file) { return read_tensor<float>(bytes(file), "a"); };
+  CHECK_ERROR(read("\xff\xfe{\0\n\0 \0 \0"s), "UTF-16 text");
+  CHECK_ERROR(read("GGUF\3\0\0\0\1"s), "a GGUF file");
+  CHECK_ERROR(read("\x93NUMPY\1\0v"s), "a NumPy array");
+  CHECK_ERROR(read("\x1f\x8b\x08\0\0\0\0\0\0\3"s), "gzip");
+  CHECK_ERROR(read("\1\2\3\4\5\6\7\1\2"), "not a safetensors file, which begins with the length");
+}
+
 TEST_CASE("a safetensors file that is cut anywhere is refused") {
   const std::string whole = contents(exported("mlp_float32.safetensors"));
   Model<networks::Mlp> model;

@@ -7,7 +7,6 @@
 
 #include "io/files.hpp"
 #include "io/networks.hpp"
-#include "io/safetensors_file.hpp"
 
 using namespace typenet;
 using dsl::x;
@@ -91,14 +90,4 @@ TEST_CASE("a name that needs escapes passes through files") {
   CHECK(std::ranges::equal(inner.packed(), model.packed()));
 
   CHECK_ERROR(save_safetensors(Model<Named<"\xff", Linear<1, 1>>>{}, folder / "saved"), "UTF-8");
-}
-
-TEST_CASE("a file whose description has no escapes loads") {
-  Model<Named<"a\"b", Linear<1, 1, NoBias>>> model;
-  const std::string file = safetensors_bytes(
-      R"({"__metadata__":{"typenet.network":"Named<\"a\"b\", Linear<1, 1, NoBias>>"},)"
-      R"("a\"b.weight":{"dtype":"F32","shape":[1,1],"data_offsets":[0,4]}})",
-      {"\0\0\0\x40", 4});
-  load_safetensors(model, bytes(file));
-  CHECK(model({1})[0] == 2);
 }

@@ -21,7 +21,11 @@ class SafetensorsFile {
     return *this;
   }
 
-  std::string str() const { return safetensors_bytes(header_ + "}", data_); }
+  // `metadata` is the inside of a JSON object.
+  std::string str(const std::string& metadata = "") const {
+    return safetensors_bytes(
+        header_ + (metadata.empty() ? "" : R"(,"__metadata__":{)" + metadata + "}") + "}", data_);
+  }
 
  private:
   std::string header_, data_;

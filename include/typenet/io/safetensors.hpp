@@ -23,18 +23,25 @@
 namespace typenet::inline TYPENET_TARGET {
 namespace detail::io {
 
+/// Weights may come in any form that PyTorch writes. A checkpoint stores every tensor as it is.
+enum class Contents { weights, checkpoint };
+
 /// Fills each place from the file, or throws for all that do not fit. Says whether any weights were
 /// stored in 16 bits.
 template <std::floating_point T>
-bool fill(SafetensorsReader& reader, const std::vector<Place<T>>& places,
-          const SafetensorsOptions& options) {
+bool fill(SafetensorsReader& reader, Contents contents, const std::vector<Place<T>>& places,
+          const SafetensorsOptions& options = {}) {
+  const bool strict = contents == Contents::checkpoint;
   std::vector<Slot> wanted;
   wanted.reserve(places.size());
   for (const Place<T>& place : places) {
-    wanted.push_back({place.name, shape_of(*place.tensor),
-                      place.tensor->role == protocol::Role::counter, place.tensor->halved});
+    const bool counts = place.tensor->role == protocol::Role::counter;
+    // No result depends on BatchNorm's count, and PyTorch too loads a file without it.
+    const bool optional = !strict && counts && place.name.ends_with("num_batches_tracked");
+    wanted.push_back({place.name, shape_of(*place.tensor), counts, place.tensor->halved, optional});
   }
-  TensorMatcher matcher{reader, wanted, options};
+  const StateDict tensors = strict ? stored_tensors(reader.header()) : state_dict(reader.header());
+  TensorMatcher matcher{reader, tensors, wanted, options};
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     const auto put = [&](const auto& part) { pack(*places[i].tensor, part, places[i].packed); };
     wanted[i].counts ? matcher.take<double>(wanted[i], put) : matcher.take<T>(wanted[i], put);
@@ -75,7 +82,8 @@ void load_safetensors(M& model, const Source& source, const SafetensorsOptions& 
     const Metadata& metadata = reader.header().metadata;
     check_version(metadata);
     const Draft<T> draft{model.packed().size()};
-    const bool coarse = fill(reader, places_of(M::tensors, draft.values().data()), options);
+    const bool coarse =
+        fill(reader, Contents::weights, places_of(M::tensors, draft.values().data()), options);
     check_network(metadata, describe<typename M::Net>(), options);
     adopt(model, draft.values(), Probe{metadata, options, M::inputs, M::outputs},
           coarse || std::same_as<typename M::Number, BFloat16> ? 3e-2 : 1e-4);
@@ -87,7 +95,10 @@ template <class T>
   requires(std::is_arithmetic_v<T> && !std::same_as<T, bool>)
 std::vector<T> read_tensor(const Source& source, std::string_view name) {
   using namespace detail::io;
-  return concerning(source.name(), [&] { return SafetensorsReader{source}.read<T>(name); });
+  return concerning(source.name(), [&] {
+    SafetensorsReader reader{source};
+    return read_named<T>(reader, name);
+  });
 }
 
 /// Writes the tensors under PyTorch's names, with the network's description.
@@ -139,9 +150,8 @@ void load_checkpoint(Trainer<M, L, Optimizer>& trainer, const Source& source) {
     read_setting(metadata, "steps", state.steps);
     read_setting(metadata, "seed", state.seed.value);
     const Draft<typename M::Scalar> draft{trainer.model().packed().size()};
-    fill(reader,
-         checkpoint_places(M::tensors, draft.values(), state.moments.data(), Optimizer::moments),
-         {});
+    fill(reader, Contents::checkpoint,
+         checkpoint_places(M::tensors, draft.values(), state.moments.data(), Optimizer::moments));
 
     trainer.restore(std::move(state));
     trainer.optimizer() = optimizer;

@@ -15,10 +15,12 @@ using namespace typenet::detail::io;
 void load(SafetensorsReader& reader, const typenet::SafetensorsOptions& options) {
   // Asking for what the file has lets every input reach the conversions.
   std::vector<Slot> slots{{"0.weight", {6, 4}}};
-  for (const auto& [name, entry] : reader.header().tensors) {
-    if (count_of(entry.shape) > 0) slots.push_back({name, entry.shape, entry.shape.empty()});
+  const StateDict tensors = state_dict(reader.header());
+  for (const auto& [name, origin] : tensors) {
+    const Shape& shape = origin.entry->shape;
+    if (count_of(shape) > 0) slots.push_back({name, shape, shape.empty()});
   }
-  TensorMatcher matcher{reader, slots, options};
+  TensorMatcher matcher{reader, tensors, slots, options};
   for (const Slot& slot : slots) {
     matcher.take<float>(slot, [&](const Part<float>& part) {
       if (std::ssize(part.values) > count_of(slot.shape) || !all_finite(part.values)) std::abort();

@@ -31,8 +31,8 @@ class TemporaryFile {
   explicit TemporaryFile(std::filesystem::path target) : TemporaryFile{} {
     target_ = std::move(target);
     FileStatus old{};
-    const bool replaces = stat(target_.c_str(), &old) == 0;
-    if (replaces && faccessat(AT_FDCWD, target_.c_str(), W_OK, AT_EACCESS) != 0) cannot_write();
+    const bool replaces = ::stat(target_.c_str(), &old) == 0;
+    if (replaces && ::faccessat(AT_FDCWD, target_.c_str(), W_OK, AT_EACCESS) != 0) cannot_write();
 
     unsigned number = 0;
     while (!create(numbered(number), replaces ? old.st_mode & S_IRWXU : 0666)) ++number;
@@ -45,7 +45,7 @@ class TemporaryFile {
   TemporaryFile& operator=(const TemporaryFile&) = delete;
 
   ~TemporaryFile() {
-    if (!path_.empty()) unlink(path_.c_str());
+    if (!path_.empty()) ::unlink(path_.c_str());
   }
 
   std::FILE* stream() const { return stream_.get(); }
@@ -65,7 +65,7 @@ class TemporaryFile {
       cannot_write("a new file cannot take its place: " + last_system_error());
     path_.clear();
     // A folder that may be written but not read cannot be opened, and so cannot be synced.
-    const Descriptor folder{open((target_.parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC)};
+    const Descriptor folder{::open((target_.parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC)};
     if (folder.number >= 0 && !sync(folder.number))
       refuse({"was written, but may not outlast a power cut: ", last_system_error()});
   }
@@ -76,7 +76,7 @@ class TemporaryFile {
     Descriptor(const Descriptor&) = delete;
     Descriptor& operator=(const Descriptor&) = delete;
     ~Descriptor() {
-      if (number >= 0) close(number);
+      if (number >= 0) ::close(number);
     }
 
     int number;
@@ -87,7 +87,7 @@ class TemporaryFile {
 
   std::filesystem::path numbered(unsigned number) const {
     std::array<char, 256> host{};
-    gethostname(host.data(), host.size() - 1);
+    ::gethostname(host.data(), host.size() - 1);
     const std::string name = std::filesystem::path{host.data()}.filename().native();
     return target_.parent_path() / join({".typenet-", name.substr(0, 200), "-", number, ".tmp"});
   }
@@ -95,16 +95,16 @@ class TemporaryFile {
   /// Returns false if the name is in use.
   bool create(const std::filesystem::path& path, mode_t mode) {
     remove_if_abandoned(path);
-    Descriptor file{open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)};
+    Descriptor file{::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)};
     if (file.number < 0) {
       if (errno == EEXIST) return false;
       cannot_write(last_system_error() + " (a save creates a new file in the same folder)");
     }
     // Until it is locked, another save may take it for abandoned. Any other failure to lock means
     // that the file system has no locks, and then no save removes it.
-    if (flock(file.number, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return false;
+    if (::flock(file.number, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return false;
     if (!has_name(file.number, path)) return false;
-    stream_.reset(fdopen(file.number, "wb"));
+    stream_.reset(::fdopen(file.number, "wb"));
     if (!stream_) cannot_write();
     file.number = -1;
     path_ = path;
@@ -114,11 +114,11 @@ class TemporaryFile {
   /// Returns whether there was a file of that name, abandoned or not.
   static bool remove_if_abandoned(const std::filesystem::path& path) {
     FileStatus status{};
-    if (lstat(path.c_str(), &status) != 0) return false;
-    const Descriptor file{open(path.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)};
-    if (file.number >= 0 && flock(file.number, LOCK_EX | LOCK_NB) == 0 &&
+    if (::lstat(path.c_str(), &status) != 0) return false;
+    const Descriptor file{::open(path.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)};
+    if (file.number >= 0 && ::flock(file.number, LOCK_EX | LOCK_NB) == 0 &&
         has_name(file.number, path)) {
-      unlink(path.c_str());
+      ::unlink(path.c_str());
     }
     return true;
   }
@@ -126,15 +126,15 @@ class TemporaryFile {
   static bool has_name(int descriptor, const std::filesystem::path& path) {
     FileStatus opened{};
     FileStatus named{};
-    return fstat(descriptor, &opened) == 0 && lstat(path.c_str(), &named) == 0 &&
+    return ::fstat(descriptor, &opened) == 0 && ::lstat(path.c_str(), &named) == 0 &&
            opened.st_ino == named.st_ino;
   }
 
   static bool sync(int descriptor) {
 #ifdef F_FULLFSYNC  // On macOS, `fsync` leaves the data in the drive's cache.
-    if (fcntl(descriptor, F_FULLFSYNC) == 0) return true;
+    if (::fcntl(descriptor, F_FULLFSYNC) == 0) return true;
 #endif
-    return fsync(descriptor) == 0 || errno == EINVAL;  // EINVAL: the file system cannot tell.
+    return ::fsync(descriptor) == 0 || errno == EINVAL;  // EINVAL: the file system cannot tell.
   }
 
   std::filesystem::path target_, path_;

@@ -74,7 +74,7 @@ inline void check_checkpoint(const Metadata& metadata, std::string_view optimize
   if (saved->second != optimizer)
     refuse({"it was saved with the optimiser ", quote(saved->second), ", and the trainer has ",
             quote(optimizer)});
-  if (!same_description(network->second, description)) {
+  if (!same_network(network->second, description)) {
     refuse({"it was saved from a different network\n  the file:  ", network->second,
             "\n  the model: ", description});
   }

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <initializer_list>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,7 +16,7 @@
 
 #include <typenet/io/network/panels.hpp>
 #include <typenet/io/safetensors/metadata.hpp>
-#include <typenet/io/safetensors/reader.hpp>
+#include <typenet/io/safetensors/state_dict.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
@@ -23,23 +24,18 @@ namespace typenet::inline TYPENET_TARGET::detail::io {
 struct Slot {
   std::string name;
   Shape shape;
-  bool counts = false;  // holds a count, not weights
-  bool halved = false;  // is kept in 16 bits
+  bool counts = false;    // holds a count, not weights
+  bool halved = false;    // is kept in 16 bits
+  bool optional = false;  // may be absent from the file
 };
 
 class TensorMatcher {
  public:
-  TensorMatcher(SafetensorsReader& reader, std::span<const Slot> wanted,
+  /// `tensors` are those of the reader's file.
+  TensorMatcher(SafetensorsReader& reader, const StateDict& tensors, std::span<const Slot> wanted,
                 const SafetensorsOptions& options)
-      : reader_{reader}, slots_{wanted}, options_{options} {
-    for (const Stored& stored : reader.header().tensors) {
-      const auto name = name_in_model(stored.first, options);
-      if (!name) continue;
-      if (const auto [other, is_new] = unclaimed_.emplace(*name, &stored); !is_new) {
-        fault({"ambiguous: ", quote(other->second->first), " and ", quote(stored.first),
-               " both become ", quote(*name)});
-      }
-    }
+      : reader_{reader}, tensors_{tensors}, slots_{wanted}, options_{options} {
+    for (const Offer& offer : tensors) consider(offer);
     for (const std::string& pattern : options.transpose) {
       if (std::ranges::any_of(wanted,
                               [&](const Slot& slot) { return matches(pattern, slot.name); }))
@@ -51,18 +47,25 @@ class TensorMatcher {
   /// Gives `put` the tensor for a slot, until a fault is met. A matrix comes in bands of rows.
   template <std::floating_point T, std::invocable<Part<T>> Put>
   void take(const Slot& slot, const Put& put) {
-    const Stored* stored = claim(slot);
-    if (stored == nullptr) return;
-    const auto& [name, entry] = *stored;
+    const Offer* offer = claim(slot);
+    if (offer == nullptr) return;
+    const auto& [name, origin] = *offer;
+    const Entry& entry = *origin.entry;
     const bool unset = reader_.header().metadata.contains(key::unset + name);
     if (!slot.counts) coarse_ = coarse_ || entry.element->bits == 16;
 
     const auto size = static_cast<std::size_t>(count_of(slot.shape));
     const auto length = slot.shape.size() == 2 ? static_cast<std::size_t>(entry.shape[1]) : size;
+    const Numbers computed = origin.is_computed() ? compute(reader_, origin) : Numbers{};
     std::vector<T> values;
     for (std::size_t first = 0; first < size; first += values.size()) {
       values.resize(std::min(band_rows * length, size - first));
-      reader_.read(entry, first, std::span{values});
+      if (origin.is_computed()) {
+        std::ranges::transform(std::span{computed}.subspan(first, values.size()), values.begin(),
+                               [](double value) { return static_cast<T>(value); });
+      } else {
+        reader_.read(entry, first, std::span{values});
+      }
       if (!can_hold(values, slot.halved)) {
         return fault({"not finite: ", quote(name), " ", entry.shape,
                       " holds NaN, infinity or a value too large for the model"});
@@ -75,11 +78,14 @@ class TensorMatcher {
     }
   }
 
-  /// Throws one `Error` for every fault met, and for every tensor that was not taken.
+  /// Throws one `Error` for every fault met, and for every tensor that was not used under any of
+  /// its names.
   void finish() {
-    for (const auto& [name, stored] : unclaimed_) {
+    for (const auto& [name, offer] : unclaimed_) {
       if (name.starts_with(key::optimizer)) continue;  // a checkpoint serves as weights too
-      fault({"unexpected: ", quote(stored->first), " ", stored->second.shape});
+      const Origin& origin = offer->second;
+      if (!origin.is_computed() && !used_.contains(origin.entry))
+        fault({"unexpected: ", quote(offer->first), " ", origin.entry->shape});
     }
     if (!faults_.empty()) refuse({"the tensors do not fit the model", suggest_prefix(), faults_});
   }
@@ -88,7 +94,27 @@ class TensorMatcher {
   bool coarse() const { return coarse_; }
 
  private:
-  using Stored = std::pair<const std::string, Entry>;
+  /// A tensor of the file, with its name there.
+  using Offer = StateDict::value_type;
+
+  /// Files it under its name in the model, unless the options leave it out.
+  void consider(const Offer& offer) {
+    const Origin& origin = offer.second;
+    const auto name = name_in_model(offer.first, options_);
+    if (!name) {
+      // To ignore a computed tensor is to ignore its parts.
+      if (origin.is_computed()) used_.insert({origin.entry, origin.factor});
+      return;
+    }
+    const Offer*& other = unclaimed_.try_emplace(*name, &offer).first->second;
+    if (other->second.entry == origin.entry && other->second.factor == origin.factor) return;
+    if (other->second.is_computed() == origin.is_computed()) {
+      fault({"ambiguous: ", quote(other->first), " and ", quote(offer.first), " both become ",
+             quote(*name)});
+    } else if (!origin.is_computed()) {
+      other = &offer;  // What the user has renamed goes before what could be computed.
+    }
+  }
 
   void fault(std::initializer_list<Piece> pieces) { faults_.append("\n  ").append(join(pieces)); }
 
@@ -104,14 +130,19 @@ class TensorMatcher {
     return shape == slot.shape;
   }
 
-  const Stored* claim(const Slot& slot) {
+  const Offer* claim(const Slot& slot) {
     const auto node = unclaimed_.extract(slot.name);
     if (!node) {
-      fault({"missing: ", quote(slot.name), " ", slot.shape, variance_advice(slot.name)});
+      if (!slot.optional)
+        fault({"missing: ", quote(slot.name), " ", slot.shape, variance_advice(slot.name)});
       return nullptr;
     }
-    const auto& [name, entry] = *node.mapped();
-    if (!fits(entry.shape, slot)) {
+    const auto& [name, origin] = *node.mapped();
+    const Entry& entry = *origin.entry;
+    used_.insert({origin.entry, origin.factor});
+    if (origin.kind == Origin::unsupported) {
+      fault({"unsupported: ", quote(name), unsupported_advice});
+    } else if (!fits(entry.shape, slot)) {
       const bool flipped =
           fits({entry.shape.rbegin(), entry.shape.rend()}, slot) && slot.shape.size() == 2;
       fault({"misshapen: ", quote(name), " is ", entry.shape, " in the file and ", slot.shape,
@@ -132,9 +163,9 @@ class TensorMatcher {
   /// Many normalisers keep a variance, and to rename it would load it as the deviation.
   std::string variance_advice(std::string_view missing) const {
     if (!missing.ends_with("std")) return "";
-    for (const auto& [name, stored] : unclaimed_) {
+    for (const auto& [name, offer] : unclaimed_) {
       if (name.starts_with(missing.substr(0, missing.size() - 3)) && name.ends_with("var"))
-        return join({"; do not rename ", quote(stored->first), ", but save sqrt(var + eps)"});
+        return join({"; do not rename ", quote(offer->first), ", but save sqrt(var + eps)"});
     }
     return "";
   }
@@ -144,8 +175,8 @@ class TensorMatcher {
     constexpr std::size_t most = 4;
     if (slots_.empty()) return "";
     std::map<std::string, const Entry*> entries;
-    for (const auto& [name, entry] : reader_.header().tensors)
-      entries.emplace(renamed(name, options_), &entry);
+    for (const auto& [name, origin] : tensors_)
+      entries.emplace(renamed(name, options_), origin.entry);
     std::string advice;
     std::size_t count = 0;
     for (const auto& [name, first] : entries) {
@@ -153,7 +184,7 @@ class TensorMatcher {
       const std::string prefix = name.substr(0, name.size() - slots_[0].name.size());
       const auto is_there = [&](const Slot& slot) {
         const auto found = entries.find(prefix + slot.name);
-        return found != entries.end() && fits(found->second->shape, slot);
+        return found == entries.end() ? slot.optional : fits(found->second->shape, slot);
       };
       if (prefix == options_.prefix || !std::ranges::all_of(slots_, is_there)) continue;
       if (count == most) return advice + " or others";
@@ -163,9 +194,11 @@ class TensorMatcher {
   }
 
   SafetensorsReader& reader_;
+  const StateDict& tensors_;
   std::span<const Slot> slots_;
   const SafetensorsOptions& options_;
-  std::map<std::string, const Stored*> unclaimed_;
+  std::map<std::string, const Offer*> unclaimed_;  // by their names in the model
+  std::set<const Entry*> used_;
   std::string faults_;
   bool coarse_ = false;
 };

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstddef>
 #include <string>
@@ -63,9 +62,24 @@ inline Layers select_layers(const Layers& layers, const SafetensorsOptions& opti
   return selected;
 }
 
-/// Format version 1 also allows names without their escapes.
-inline bool same_description(std::string_view stored, std::string_view description) {
-  return stored == description || stored == unescaped(description);
+/// A description as version 0.1.0 wrote it, which left out an RMSNorm's eps if that was 1e-6. Two
+/// descriptions are of the very same network if they are equal in this form.
+inline std::string without_implied_eps(std::string_view description) {
+  constexpr std::string_view layer = "RMSNorm<";
+  constexpr std::string_view eps = ", 1e-6>";
+  std::string text;
+  for (std::size_t at = 0; (at = description.find(layer)) != std::string_view::npos;) {
+    const std::size_t end = std::min(description.find_first_not_of("0123456789", at + layer.size()),
+                                     description.size());
+    text += description.substr(0, end);
+    description.remove_prefix(end);
+    if (description.starts_with(eps)) description.remove_prefix(eps.size() - 1);
+  }
+  return text.append(description);
+}
+
+inline bool same_network(std::string_view first, std::string_view second) {
+  return without_implied_eps(first) == without_implied_eps(second);
 }
 
 /// Names and nesting may differ, and so may layers that do nothing in inference.
@@ -73,28 +87,28 @@ inline void check_network(const Metadata& metadata, std::string_view description
                           const SafetensorsOptions& options) {
   constexpr std::size_t longest = 1 << 16;
   const std::string* stored = find_entry(metadata, key::network, {.ignore = options.ignore});
-  if (stored == nullptr || same_description(*stored, description)) return;
+  if (stored == nullptr || same_network(*stored, description)) return;
   if (stored->size() > longest)
     refuse({"it was saved from another network, of more than ", longest, " letters"});
   const std::string saved = spell(select_layers(parse_layers(*stored), options));
   const std::string wanted = spell(parse_layers(description));
-  if (saved == wanted) return;
+  if (same_network(saved, wanted)) return;
   refuse({"it was saved from a different network\n  the file:  ", saved, "\n  the model: ", wanted,
           "\nTo load the tensors all the same, pass {.ignore = {\"", key::network, "\"}}"});
 }
 
 /// The numbers in a list as Python prints it, nested or not.
 inline Numbers parse_numbers(std::string_view text, std::string_view name) {
+  constexpr std::string_view separators = "[], \t\r\n";
   Numbers numbers;
-  for (std::size_t next = 0;
-       (next = text.find_first_not_of("[], \n", next)) != std::string_view::npos;) {
-    const auto [end, error] =
-        std::from_chars(&text[next], text.data() + text.size(), numbers.emplace_back());
-    if (error != std::errc{} || !is_finite(numbers.back()))
-      refuse({"its ", name, " is not a list of finite numbers"});
-    next = static_cast<std::size_t>(end - text.data());
+  for (std::size_t end = 0; true;) {
+    const std::size_t start = text.find_first_not_of(separators, end);
+    if (start == std::string_view::npos) return numbers;
+    end = text.find_first_of(separators, start);
+    const std::string_view word = text.substr(start, end - start);
+    if (!parse_number(word, numbers.emplace_back()) || !is_finite(numbers.back()))
+      refuse({"its ", name, " is not a list of finite numbers: it has ", quote(word)});
   }
-  return numbers;
 }
 
 /// Rows, and what the network gave for them where it was trained. Empty if the file has none.

@@ -25,8 +25,9 @@ class SafetensorsReader {
     std::uint64_t length = 0;
     convert<std::uint64_t>(file_.read(0, sizeof length), &length);
     if (length > longest_header) {
-      refuse({"this is not a safetensors file: its header would have ", length,
-              " bytes, and the limit is ", longest_header});
+      refuse(
+          {"this is not a safetensors file, which begins with the length of its header, at most ",
+           longest_header, " bytes"});
     }
     header_ = parse_header(file_.read(sizeof length, length));
     data_ = sizeof length + length;
@@ -51,12 +52,9 @@ class SafetensorsReader {
     }
   }
 
-  /// A tensor by name, if `T` can hold it.
+  /// All of a tensor, if `T` can hold it. `name` is for messages.
   template <class T>
-  std::vector<T> read(std::string_view name) {
-    const auto found = header_.tensors.find(name);
-    if (found == header_.tensors.end()) refuse({"it has no tensor named ", quote(name)});
-    const Entry& entry = found->second;
+  std::vector<T> read_as(const Entry& entry, std::string_view name) {
     if (entry.element->kind == Element::opaque || (entry.element->is_real() && std::integral<T>)) {
       refuse({quote(name), " is ", entry.element->name,
               ", which does not convert to the type asked for"});
@@ -70,7 +68,7 @@ class SafetensorsReader {
     }
   }
 
- private:
+  /// All of a tensor, whose type must be as `read` needs it.
   template <class T>
   std::vector<T> whole(const Entry& entry) {
     std::vector<T> values(static_cast<std::size_t>(count_of(entry.shape)));
@@ -78,6 +76,7 @@ class SafetensorsReader {
     return values;
   }
 
+ private:
   template <std::integral T, std::integral Wide>
   static std::vector<T> narrowed(const std::vector<Wide>& values, std::string_view name) {
     for (const Wide value : values) {
