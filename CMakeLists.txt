@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25...4.0)
-project(typenet VERSION 0.1.0 LANGUAGES CXX
+project(typenet VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Neural networks as C++ types")
 
 include(GNUInstallDirs)

@@ -6,6 +6,11 @@ install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS typenet EXPORT typenet-targets)
 install(EXPORT typenet-targets NAMESPACE typenet:: DESTINATION ${package_dir})
 
+# Users look for Boost in the way that found it here. Without CONFIG, CMake 3.30 and later warn.
+set(boost_mode "")
+if(Boost_DIR)
+  set(boost_mode CONFIG)
+endif()
 configure_file(cmake/typenet-config.cmake.in typenet-config.cmake @ONLY)
 write_basic_package_version_file(typenet-config-version.cmake
   COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)

@@ -28,6 +28,38 @@ check_moved_prefix() {
   consume -G "Unix Makefiles" "-DCMAKE_PREFIX_PATH=$PWD/second place"
 }
 
+# ask <arguments of find_package> <CMake options>... prints what was found of the copy in ./prefix.
+ask() {
+  rm -rf asking
+  cmake -S "$root/tests/packaging/components" -B asking "-DCMAKE_PREFIX_PATH=$PWD/prefix" \
+    "-DREQUEST=$1" "${@:2}" 2>&1 | tee answer | sed -n 's/^-- found: //p'
+}
+
+check_cmake_4() {
+  "$root/dev" install python3-venv
+  python3 -m venv python
+  python/bin/pip install --quiet cmake==4.5.2
+  PATH=$PWD/python/bin:$PATH
+
+  {
+    cmake -S "$root" -B whole
+    configure_copy
+    cmake --install library --prefix "$PWD/prefix" >/dev/null
+    cmake -S "$root/tests/packaging/consumer" -B inside "-DTYPENET_SOURCE=$root"
+    consume -G Ninja "-DCMAKE_PREFIX_PATH=$PWD/prefix"
+  } 2>&1 | tee output
+  equal "$(grep -cE 'CMake (Deprecation )?Warning' output)" 0
+
+  local no_json=-DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON
+  equal "$(ask REQUIRED)" "typenet io"
+  equal "$(ask "REQUIRED OPTIONAL_COMPONENTS io nonsense")" "typenet io"
+  equal "$(ask "REQUIRED OPTIONAL_COMPONENTS io" $no_json)" "typenet"
+  equal "$(ask "REQUIRED COMPONENTS io" $no_json)" ""
+  grep 'typenet::io needs nlohmann/json' answer
+  equal "$(ask "REQUIRED COMPONENTS nonsense io")" ""
+  grep 'no component called nonsense' answer
+}
+
 check_cpack() {
   configure_copy
   cpack --config library/CPackConfig.cmake

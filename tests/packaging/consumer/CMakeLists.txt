@@ -9,7 +9,7 @@ elseif(TYPENET_URL)
   FetchContent_Declare(typenet GIT_REPOSITORY ${TYPENET_URL} GIT_TAG main)
   FetchContent_MakeAvailable(typenet)
 else()
-  find_package(typenet 0.1 REQUIRED COMPONENTS io)
+  find_package(typenet 0.2 REQUIRED COMPONENTS io)
 endif()
 
 set(data ${CMAKE_CURRENT_SOURCE_DIR}/../../io/data)
