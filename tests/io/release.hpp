@@ -33,8 +33,8 @@ inline std::vector<float> numbers(std::size_t count) {
 
 // Three steps on one batch, and then two epochs. Gives their losses.
 std::vector<double> train(auto& trainer) {
-  std::vector<double> losses;
-  for (int i = 0; i < 3; ++i) losses.push_back(trainer.step(numbers(32), numbers(16)));
+  std::vector<double> losses(3);
+  for (double& loss : losses) loss = trainer.step(numbers(32), numbers(16));
   const History history =
       trainer.fit(numbers(96), numbers(48), {.epochs = 2, .batch_size = 8, .seed = 7});
   losses.insert(losses.end(), history.loss.begin(), history.loss.end());

@@ -117,7 +117,8 @@ TEST_CASE("a tied tensor loads under any of its names, and must be used under on
   CHECK_ERROR(weight_from(file), R"(try {.prefix = "decoder."} or {.prefix = "encoder."})");
 
   Model<Input<1>> nothing;
-  CHECK_ERROR(load_safetensors(nothing, bytes(file), {.ignore = {"encoder.*"}}),
+  CHECK_NOTHROW(load_safetensors(nothing, bytes(file), {.ignore = {"encoder.*"}}));
+  CHECK_ERROR(load_safetensors(nothing, bytes(file), {.prefix = "decoder."}),
               "unexpected: \"decoder.weight\"");
 }
 

@@ -102,8 +102,9 @@ class TensorMatcher {
     const Origin& origin = offer.second;
     const auto name = name_in_model(offer.first, options_);
     if (!name) {
-      // To ignore a computed tensor is to ignore its parts.
-      if (origin.is_computed()) used_.insert({origin.entry, origin.factor});
+      // To ignore a tensor is to ignore its parts, and the names that are tied to it.
+      if (origin.kind != Origin::tied && offer.first.starts_with(options_.prefix))
+        used_.insert({origin.entry, origin.factor});
       return;
     }
     const Offer*& other = unclaimed_.try_emplace(*name, &offer).first->second;
