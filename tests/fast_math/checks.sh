@@ -38,6 +38,13 @@ check_fast_math_clang() {
   on_each_x86 fast_x86 clang++-19
 }
 
+# The inline assembly that -ffast-math needs has its operands the other way round in this dialect.
+check_fast_math_intel_syntax() {
+  judge g++
+  fast_x86 g++ sse2 -march=x86-64 -masm=intel
+  if has avx2; then fast_x86 clang++-19 avx2 -march=x86-64-v3 -masm=intel; fi
+}
+
 check_fast_math_neon() {
   judge aarch64-linux-gnu-g++ -DCATCH_CONFIG_MAIN
   fast_neon aarch64-linux-gnu-g++ neon

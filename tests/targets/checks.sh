@@ -26,6 +26,16 @@ check_scalar() {
   ./suite
 }
 
+# Nearly all tests are built without optimisation, and users' programs are not.
+check_optimised() {
+  if has avx512vl; then
+    suite avx512 g++ -O3 -march=x86-64-v4
+  else
+    suite avx2 g++ -O3 -march=x86-64-v3
+  fi
+  ./suite
+}
+
 # on_each_x86 <command>... runs it with two more arguments: an instruction set, and its option.
 on_each_x86() {
   "$@" scalar -U__SSE2__
@@ -46,6 +56,8 @@ agree() {
 check_agreement() {
   g++ "${flags[@]}" "${catch[@]}" -c "$root/tests/targets/agreement.cpp"
   on_each_x86 agree
+  # A part of AVX-512 is not enough for that code, and xsimd's default is then wider than typenet's.
+  if has avx512f; then agree avx2_without_fma -mavx512f; fi
 }
 
 check_deep() {
@@ -73,10 +85,15 @@ check_mixed() {
   mixed -O0 sse2.o avx2.o
 }
 
-# Offers the installed headers in place of those that a cross build would fetch.
-cross_configure() {
+# Puts the installed dependencies, without the system's other headers, in headers/include.
+link_headers() {
   mkdir -p headers/include
-  ln -s /usr/include/{xsimd,boost,nlohmann,protozero} headers/include
+  ln -sf /usr/include/{xsimd,boost,nlohmann,protozero} headers/include
+}
+
+# Offers them in place of those that a cross build would fetch.
+cross_configure() {
+  link_headers
   cmake -G Ninja -B build "$@" -DFETCHCONTENT_SOURCE_DIR_{XSIMD,HANA}="$PWD/headers"
 }
 

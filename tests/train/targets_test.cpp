@@ -41,7 +41,7 @@ TEMPLATE_TEST_CASE("A target that is no probability is an error that names its r
   const Values x(37, 1), fine(37 * 3UL, 1.0 / 3);
   Values t = fine;
   t[row * 3 + 2] = GENERATE(-1.0, 1.001, std::numeric_limits<double>::infinity());
-  const auto names_row = contains("row " + std::to_string(row) + " ") && contains("from 0 to 1");
+  const auto names_row = contains("in row " + std::to_string(row) + " is out of range");
 
   CHECK_THAT(error_of([&] { trainer.step(x, t); }), names_row);
   CHECK_THAT(error_of([&] { return trainer.loss(x, t); }), names_row);

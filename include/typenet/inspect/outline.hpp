@@ -6,8 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <boost/hana/at.hpp>
-
+#include <typenet/core/hana.hpp>
 #include <typenet/layer/graph.hpp>
 #include <typenet/model/describe.hpp>
 

@@ -161,4 +161,7 @@ void save_header(const M& model, const std::filesystem::path& path, std::string_
   });
 }
 
+void save_header(detail::WrongModel, const std::filesystem::path&, std::string_view,
+                 const HeaderOptions& = {});
+
 }  // namespace typenet::inline TYPENET_TARGET

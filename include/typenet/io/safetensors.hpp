@@ -73,7 +73,7 @@ void adopt(M& model, std::span<T> draft, const Probe& probe, double tolerance) {
 }  // namespace detail::io
 
 /// Takes each tensor by name. On any fault it throws `Error`, and the model is as it was.
-template <AnyModel M>
+template <detail::WritableModel M>
 void load_safetensors(M& model, const Source& source, const SafetensorsOptions& options = {}) {
   using namespace detail::io;
   using T = typename M::Scalar;
@@ -158,5 +158,8 @@ void load_checkpoint(Trainer<M, L, Optimizer>& trainer, const Source& source) {
     trainer.model().rewrite([&](auto* packed) { std::ranges::copy(draft.values(), packed); });
   });
 }
+
+void load_safetensors(detail::WrongModel, const Source&, const SafetensorsOptions& = {});
+void save_safetensors(detail::WrongModel, const std::filesystem::path&);
 
 }  // namespace typenet::inline TYPENET_TARGET

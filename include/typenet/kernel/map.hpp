@@ -18,20 +18,26 @@ inline constexpr auto smaller = [](auto a, auto b) { return at_most(a, b); };
 
 /// `pack`, in which any lanes past the row's last feature repeat that feature. Whatever is then
 /// computed in them raises no floating-point exception that the real values do not.
-template <class Cell, class P>
+template <class Cell, simd::AnyPack P>
 TYPENET_INLINE constexpr P without_padding([[maybe_unused]] Cell at, P pack) {
   using E = typename Cell::Of;
-  if constexpr (constexpr std::size_t rest = E::features % E::step; rest != 0 && simd::AnyPack<P>) {
+  if constexpr (constexpr std::size_t rest = E::features % E::step; rest != 0) {
     if (at.feature + E::step > E::features) {
-      return simd::shuffle<simd::RepeatLast<rest>>(pack, pack);
+      // Or clang would see that those lanes are never used, and leave them as they were.
+      return opaque(simd::shuffle<simd::RepeatLast<rest>>(pack, pack));
     }
   }
   return pack;
 }
 
-/// An operand's pack, for a function to compute with.
-TYPENET_INLINE constexpr auto read(const auto& operand, auto at) {
-  return without_padding(at, operand[at]);
+/// An operand's pack, for a function to compute with. Only a view has padding.
+template <class Operand>
+TYPENET_INLINE constexpr auto read(const Operand& operand, auto at) {
+  if constexpr (View<Operand>) {
+    return without_padding(at, operand[at]);
+  } else {
+    return operand[at];
+  }
 }
 
 /// The rows that one pack spans: several or one, by the layout. What is reduced over their features

@@ -7,10 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <boost/hana/fold_left.hpp>
-#include <boost/hana/reverse.hpp>
-#include <boost/hana/take_front.hpp>
-
+#include <typenet/core/hana.hpp>
 #include <typenet/layer/activation.hpp>
 #include <typenet/layer/chain.hpp>
 #include <typenet/layer/seq.hpp>

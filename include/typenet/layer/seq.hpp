@@ -7,10 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <boost/hana/basic_tuple.hpp>
-#include <boost/hana/flatten.hpp>
-#include <boost/hana/unpack.hpp>
-
+#include <typenet/core/hana.hpp>
 #include <typenet/layer/layer.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
@@ -37,8 +34,6 @@ struct Input : protocol::Layer {
 };
 
 namespace detail {
-
-namespace hana = boost::hana;
 
 template <class L>
 concept Sequence = requires { typename L::Children; };
