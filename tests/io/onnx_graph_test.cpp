@@ -13,15 +13,6 @@ using namespace typenet;
 
 namespace {
 
-// The type, or the message of the Error.
-std::string type_of(const OnnxGraph& graph) {
-  try {
-    return onnx_type(bytes(graph.str()));
-  } catch (const Error& error) {
-    return error.what();
-  }
-}
-
 OnnxGraph with_matrix(const OnnxGraph::Sizes& shape = {0, 4}) {
   return OnnxGraph{shape}.constant("w", {4, 4}, wave(16));
 }
@@ -134,6 +125,16 @@ TEST_CASE("a scaling is not turned into one that would lose its precision") {
   Model<MinMax<1>> minmax;
   CHECK_ERROR(load_onnx(rescale, bytes(file)), "cannot hold exactly");
   CHECK_ERROR(load_onnx(minmax, bytes(file)), "cannot hold exactly");
+
+  // A mean of 1e6 - 0.01 is no float.
+  const auto shifted = OnnxGraph{{1, 1}}
+                           .constant("m", {1}, {1e6})
+                           .constant("b", {1}, {0.01F})
+                           .node("c", "Sub", {"x", "m"})
+                           .node("y", "Add", {"c", "b"})
+                           .str();
+  Model<Standardize<1>> standardize;
+  CHECK_ERROR(load_onnx(standardize, bytes(shifted)), "cannot hold exactly");
 }
 
 TEST_CASE("an ONNX file that is cut anywhere, or of another kind, is refused") {

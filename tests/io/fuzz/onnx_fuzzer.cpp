@@ -15,7 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   std::optional<Network> network;
   try {
     network = read_network(std::as_bytes(std::span{data, size}), "");
-    match_network(*network, spell(*network), network->inputs, float32);
+    match_network(*network, spell(*network), network->inputs, *network->precision);
   } catch (const typenet::Error& error) {
     const bool out_of_range =
         std::string_view{error.what()}.find("cannot hold") != std::string_view::npos;

@@ -47,6 +47,12 @@ inline constexpr auto elements = std::to_array<Element>({
 inline constexpr const Element& float32 = elements[0];
 inline constexpr const Element& float64 = elements[1];
 inline constexpr const Element& int64 = elements[4];
+inline constexpr const Element& boolean_element = elements[12];
+
+/// `value` as a float holds it, unless `element` has 64 bits.
+inline double rounded_to(const Element& element, double value) {
+  return element.bits == 64 ? value : static_cast<float>(value);
+}
 
 /// The row of `table` with this value in that field, or null.
 template <class Table, class Row, class Field, class Key>

@@ -102,15 +102,17 @@ inline std::string join(std::initializer_list<Piece> pieces) {
   raise(join(pieces).c_str());
 }
 
-/// A name from a file in quotes, cut short and free of control characters.
-inline std::string quote(std::string_view name) {
+/// A name from a file, cut short and free of control characters.
+inline std::string printable(std::string_view name) {
   constexpr std::size_t longest = 300;
   std::string text{name.substr(0, longest)};
   for (char& letter : text) {
     if (static_cast<unsigned char>(letter) < ' ') letter = '?';
   }
-  return join({"\"", text, name.size() > longest ? "...\"" : "\""});
+  return name.size() > longest ? text + "..." : text;
 }
+
+inline std::string quote(std::string_view name) { return join({"\"", printable(name), "\""}); }
 
 /// While it lives, no floating-point exception traps. Afterwards the caller's traps and flags are
 /// as they were. Checking a file means computing with whatever it holds, infinity and NaN included.

@@ -1,26 +1,25 @@
-// Recognising an elementwise function by its values. Exporters spell GELU alone in half a dozen
-// ways; comparing values covers them all, and checks every constant in them.
+// What elementwise layers compute, and which built-in activation a formula is.
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include <typenet/io/network/formula.hpp>
 #include <typenet/io/network/layer.hpp>
+#include <typenet/io/network/normal_form.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
 struct KnownActivation {
   std::string_view name;
-  std::string_view formula;
-  std::string_view onnx{};  // the operation that does the same, if there is one in opset 17
+  std::string_view formula;  // a and b are its parameters
+  std::string_view onnx{};   // the operation that does the same, if there is one in opset 17
   std::size_t parameters = 0;
   std::array<double, 2> defaults{};
 };
@@ -39,100 +38,121 @@ inline constexpr auto known_activations = std::to_array<KnownActivation>({
     {"GELUTanh", "0.5 * x * (1 + tanh(0.7978845608028654 * (x + 0.044715 * x * x * x)))"},
 });
 
-/// The one value that a tensor from a file holds throughout, if that is so.
-inline std::optional<double> uniform(const Layer& layer, std::string_view tensor, double absent) {
-  const auto found = layer.tensors.find(tensor);
-  if (found == layer.tensors.end()) return absent;
-  const Numbers& values = found->second.values;
-  return is_uniform(values) ? std::optional{values[0]} : std::nullopt;
-}
+/// A way to write a known activation whose normal form is not that of its definition.
+struct Spelling {
+  std::string_view name;
+  std::string_view formula;
+  bool (*holds_for)(double a) = [](double /*a*/) { return true; };
+};
 
-/// What a layer without branches computes, if it treats every feature alike and alone.
+inline constexpr auto other_spellings = std::to_array<Spelling>({
+    {"LeakyReLU", "max(x, 0) + a * min(x, 0)"},
+    {"LeakyReLU", "max(x, 0) - a * max(-x, 0)"},
+    {"LeakyReLU", "max(x, a * x)", [](double a) { return 0 < a && a < 1; }},
+    {"ELU", "max(x, 0) + min(a * expm1(x), 0)", [](double a) { return a > 0; }},
+    {"ELU", "max(x, 0) + a * expm1(min(x, 0))"},
+    {"ELU", "where(x > 0, x, a * expm1(min(x, 0)))"},
+    {"ELU", "where(x > 0, x, a * where(x < 0, expm1(x), x))"},
+    // Keras masks the two halves of its ELU. This is the one spelling that is not exact: at plus
+    // infinity it multiplies infinity by 0, where ELU gives infinity.
+    {"ELU", "(x > 0) * where(x < 0, expm1(x), x) + ((x > 0) == 0) * a * where(x < 0, expm1(x), x)"},
+    {"GELU", "x * (0.5 + 0.5 * erf(x * 0.7071067811865476))"},
+    {"GELUTanh", "0.5 * x * (1 + tanh(0.7978845608028654 * x * (1 + 0.044715 * x * x)))"},
+    {"GELUTanh", "0.5 * x * (1 + tanh(0.7978845608028654 * x + 0.035677408136300125 * x * x * x))"},
+    {"GELUTanh", "0.5 * x * (1 + tanh(x * (0.7978845608028654 + 0.035677408136300125 * x * x)))"},
+});
+
+/// The definition of an activation, built-in or not. None for any other layer.
 inline std::optional<Formula> formula_of(const Layer& layer) {
   std::vector<Formula> variables(1);
   if (layer.name == "Activation") return parse_formula(layer.arguments.at(0), variables);
-  if (const auto* known = find_row(known_activations, &KnownActivation::name, layer.name)) {
-    for (std::size_t i = 0; i < known->parameters; ++i) {
-      variables.push_back(constant(layer.number(i, known->defaults.at(i))));
+  const auto* known = find_row(known_activations, &KnownActivation::name, layer.name);
+  if (known == nullptr) return std::nullopt;
+  for (std::size_t i = 0; i < known->parameters; ++i)
+    variables.push_back(constant(layer.number(i, known->defaults.at(i))));
+  return parse_formula(known->formula, variables);
+}
+
+/// Every list of `count` parameters that can be drawn from these numbers, in rising order.
+inline std::vector<Numbers> parameter_lists(const std::set<double>& numbers, std::size_t count) {
+  if (count == 0) return {Numbers{}};
+  std::vector<Numbers> lists;
+  for (const double a : numbers) {
+    if (count == 1) lists.push_back({a});
+    for (auto b = numbers.upper_bound(a); count == 2 && b != numbers.end(); ++b)
+      lists.push_back({a, *b});
+  }
+  return lists;
+}
+
+/// The built-in activation that `formula` spells, if there is one. Its parameters are sought among
+/// the formula's own constants.
+inline std::optional<Layer> name_activation(const Formula& formula) {
+  constexpr std::size_t longest_spelling = 48;
+  constexpr std::size_t most_constants = 6;
+  if (formula.size() > longest_spelling) return std::nullopt;
+  std::set<double> constants{1};  // a factor of 1 need not be written
+  collect_constants(formula, constants);
+  const Term given = normal_form(formula);
+  if (constants.size() > most_constants || given.name == "x") return std::nullopt;
+
+  const auto attempt = [&](const Spelling& spelling) -> std::optional<Layer> {
+    const auto* known = find_row(known_activations, &KnownActivation::name, spelling.name);
+    for (const Numbers& parameters : parameter_lists(constants, known->parameters)) {
+      if (!parameters.empty() && !spelling.holds_for(parameters[0])) continue;
+      std::vector<Formula> variables(1);
+      for (const double value : parameters) variables.push_back(constant(value));
+      if (!equivalent(given, normal_form(parse_formula(spelling.formula, variables)))) continue;
+      Layer layer{std::string{spelling.name}};
+      for (const double value : parameters) layer.arguments.push_back(spell_number(value));
+      layer.formula = formula;
+      return layer;
     }
-    return parse_formula(known->formula, variables);
-  }
-  if (!layer.is_scaling() || layer.tensors.empty()) return std::nullopt;
-  const bool rescale = layer.name == "Rescale";
-  const auto a = uniform(layer, rescale ? "shift" : "mean", 0);
-  const auto b = uniform(layer, rescale ? "scale" : "std", 1);
-  if (!a || !b) return std::nullopt;
-  return parse_formula(rescale ? "x * b + a" : "(x - a) / b",
-                       std::array{Formula{}, constant(*a), constant(*b)});
-}
-
-inline bool is_elementwise(const Layer& layer) {
-  if (layer.branches.empty()) return formula_of(layer).has_value();
-  return std::ranges::all_of(layer.branches, [](const Layers& branch) {
-    return std::ranges::all_of(branch, is_elementwise);
-  });
-}
-
-/// Passes `x` through elementwise layers, and adds the constants in them to `constants`.
-inline Numbers evaluate(std::span<const Layer> layers, Numbers x, Numbers& constants) {
-  for (const Layer& layer : layers) {
-    if (const auto formula = formula_of(layer)) {
-      collect_constants(*formula, constants);
-      x = evaluate(*formula, x);
-      continue;
-    }
-    const bool gated = layer.name == "Gated";
-    const Formula first{Formula::constant, evaluate(layer.branches.at(0), x, constants)};
-    if (gated) x = evaluate(layer.branches.at(1), x, constants);
-    x = evaluate(parse_formula(gated ? "x * a" : "x + a", std::array{Formula{}, first}), x);
-  }
-  return x;
-}
-
-/// Compares elementwise layers at zero, densely up to 8, at each power of two from 1e-9 to 1e30,
-/// and on both sides of every constant in them, where a kink or a jump may lie.
-inline bool same_function(std::span<const Layer> f, std::span<const Layer> g) {
-  Numbers points{-2.7, -0.3, 0.6, 1.9};
-  Numbers constants;
-  double floor = 0;  // rounding is measured against the function's usual size, up to 1
-  for (const double value : evaluate(f, points, constants)) {
-    if (is_finite(value)) floor = std::max(floor, std::min(std::abs(value), 1.0));
-  }
-  const auto agree = [&] {
-    return close(evaluate(f, points, constants), evaluate(g, points, constants), floor);
+    return std::nullopt;
   };
-  if (!agree()) return false;
-
-  points = {0};
-  const auto probe = [&](double x) { points.insert(points.end(), {x, -x}); };
-  for (int i = 1; i <= 64; ++i) probe(i * 0.12345);
-  for (int power = -30; power <= 100; ++power) probe(std::ldexp(1.01, power));
-  for (const double value : constants) {
-    if (value == 0 || std::abs(value) > 1e37) continue;  // the largest float stands for no bound
-    probe(value * 0.9999);
-    probe(value * 1.0001);
-  }
-  return agree();
-}
-
-/// The built-in layer that computes the same as these elementwise ones, if there is one.
-inline std::optional<Layer> name_activation(std::span<const Layer> layers) {
-  constexpr double huge = 1e30;
-  Numbers unused;
-  const Numbers samples = evaluate(layers, {-1, -huge, huge}, unused);
-  const double low = at(samples, 1);
-  const double high = at(samples, 2);
   for (const KnownActivation& known : known_activations) {
-    Numbers parameters;
-    if (known.name == "LeakyReLU") parameters = {-at(samples, 0)};
-    if (known.name == "ELU") parameters = {-low};
-    if (known.name == "Clamp" && -huge < low && low < high && high < huge) parameters = {low, high};
-    if (parameters.size() != known.parameters || !all_finite(parameters)) continue;
-    Layer layer{std::string{known.name}};
-    for (const double value : parameters) layer.arguments.push_back(spell_constant(value));
-    if (same_function(layers, {&layer, 1})) return layer;
+    if (auto layer = attempt({known.name, known.formula})) return layer;
+  }
+  for (const Spelling& spelling : other_spellings) {
+    if (auto layer = attempt(spelling)) return layer;
   }
   return std::nullopt;
+}
+
+/// Whether an activation stands for the formula that spelled it, or for the definition of the
+/// built-in one that this formula is.
+enum class Reading { as_spelled, by_name };
+
+inline std::optional<Formula> apply_layers(std::span<const Layer> layers, Formula x,
+                                           Reading reading);
+
+/// The formula of one layer, if it treats every feature alike and alone.
+inline std::optional<Formula> elementwise_formula(const Layer& layer, Reading reading) {
+  if (layer.branches.empty()) {
+    auto formula = layer.formula ? layer.formula : formula_of(layer);
+    const auto named =
+        formula && reading == Reading::by_name ? name_activation(*formula) : std::nullopt;
+    return named ? formula_of(*named) : formula;
+  }
+  const bool gated = layer.name == "Gated";
+  const auto first = apply_layers(layer.branches.at(0), {}, reading);
+  const auto second = gated ? apply_layers(layer.branches.at(1), {}, reading) : Formula{};
+  if (!first || !second) return std::nullopt;
+  return parse_formula(gated ? "x * a" : "x + a", std::array{*first, *second});
+}
+
+/// The formula of `layers` applied to `x`. None if one is not elementwise, or if it grows too
+/// large.
+inline std::optional<Formula> apply_layers(std::span<const Layer> layers, Formula x,
+                                           Reading reading) {
+  constexpr std::size_t largest = 2048;
+  for (const Layer& layer : layers) {
+    const auto formula = elementwise_formula(layer, reading);
+    if (!formula || formula->size() + formula->uses_of_input() * x.size() > largest)
+      return std::nullopt;
+    x = substitute(*formula, x);
+  }
+  return x;
 }
 
 }  // namespace typenet::inline TYPENET_TARGET::detail::io

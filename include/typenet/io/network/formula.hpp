@@ -1,12 +1,13 @@
-// Expressions of the DSL at run time: read from text, evaluated, and printed again.
+// Expressions of the DSL at run time: read from text, and printed again.
 #pragma once
 
 #include <algorithm>
 #include <array>
-#include <charconv>
+#include <bit>
 #include <cmath>
 #include <cstddef>
-#include <numeric>
+#include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,6 +29,11 @@ struct Primitive {
   bool compares() const { return name.find_first_of("<=>") != std::string_view::npos; }
 };
 
+/// By its bits, which holds under -ffast-math too.
+inline bool is_nan(double value) {
+  return std::bit_cast<std::uint64_t>(value) << 1 > std::uint64_t{0x7ff} << 53;
+}
+
 inline constexpr auto primitives = std::to_array<Primitive>({
     {"+", "Add", [](Primitive::Operands v) { return v[0] + v[1]; }},
     {"-", "Sub", [](Primitive::Operands v) { return v[0] - v[1]; }},
@@ -40,8 +46,10 @@ inline constexpr auto primitives = std::to_array<Primitive>({
     {"==", "Equal", [](Primitive::Operands v) { return v[0] == v[1] ? 1.0 : 0.0; }},
     {"!=", "", [](Primitive::Operands v) { return v[0] != v[1] ? 1.0 : 0.0; }, "(x == a) == 0"},
     {"where", "Where", [](Primitive::Operands v) { return v[0] != 0 ? v[1] : v[2]; }},
-    {"min", "Min", [](Primitive::Operands v) { return std::min(v[0], v[1]); }},
-    {"max", "Max", [](Primitive::Operands v) { return std::max(v[0], v[1]); }},
+    {"min", "Min",
+     [](Primitive::Operands v) { return is_nan(v[1]) ? v[1] : std::min(v[0], v[1]); }},
+    {"max", "Max",
+     [](Primitive::Operands v) { return is_nan(v[1]) ? v[1] : std::max(v[0], v[1]); }},
     {"abs", "Abs", [](Primitive::Operands v) { return std::abs(v[0]); }},
     {"square", "", [](Primitive::Operands v) { return v[0] * v[0]; }, "x * x"},
     {"sqrt", "Sqrt", [](Primitive::Operands v) { return std::sqrt(v[0]); }},
@@ -81,9 +89,21 @@ struct Formula {
   std::size_t size() const {
     return count([](const Formula& /*any*/) { return true; });
   }
+
+  std::size_t uses_of_input() const {
+    return count([](const Formula& node) { return node.kind == variable; });
+  }
+
+  bool is_scalar() const { return values.size() == 1; }
 };
 
 inline Formula constant(double value) { return {Formula::constant, {value}}; }
+
+/// A constant from a file. One number that a float holds becomes the decimal that it prints as.
+inline Formula written_constant(const Numbers& numbers, const Element& element) {
+  if (!is_uniform(numbers)) return {Formula::constant, numbers};
+  return constant(element.bits == 64 ? numbers[0] : as_written(numbers[0]));
+}
 
 inline bool has_mean(const Formula& formula) {
   return formula.count([](const Formula& node) { return node.kind == Formula::mean; }) > 0;
@@ -93,23 +113,27 @@ inline bool has_vectors(const Formula& formula) {
   return formula.count([](const Formula& node) { return node.values.size() > 1; }) > 0;
 }
 
-inline void collect_constants(const Formula& formula, Numbers& constants) {
-  if (formula.values.size() == 1) constants.push_back(formula.values[0]);
+/// The finite numbers that are the same for all features.
+inline void collect_constants(const Formula& formula, std::set<double>& constants) {
+  if (formula.is_scalar() && is_finite(formula.values[0])) constants.insert(formula.values[0]);
   for (const Formula& operand : formula.operands) collect_constants(operand, constants);
 }
 
-/// One value, or as many as `x` has. Constants of several values must have as many too.
-inline Numbers evaluate(const Formula& formula, const Numbers& x) {
+/// `formula` with `x` in place of its input.
+inline Formula substitute(const Formula& formula, const Formula& x) {
   if (formula.kind == Formula::variable) return x;
+  Formula result{formula.kind, formula.values, formula.primitive};
+  for (const Formula& operand : formula.operands) result.operands.push_back(substitute(operand, x));
+  return result;
+}
+
+/// The values of a formula of constants alone. Each has one value, or as many as the others.
+inline Numbers fold_constants(const Formula& formula) {
   if (formula.kind == Formula::constant) return formula.values;
   std::vector<Numbers> operands;
   std::size_t size = 0;
   for (const Formula& operand : formula.operands) {
-    size = std::max(size, operands.emplace_back(evaluate(operand, x)).size());
-  }
-  if (formula.kind == Formula::mean) {
-    return {std::accumulate(operands[0].begin(), operands[0].end(), 0.0) /
-            static_cast<double>(size)};
+    size = std::max(size, operands.emplace_back(fold_constants(operand)).size());
   }
   Numbers result(size);
   std::array<double, 3> arguments{};
@@ -121,7 +145,7 @@ inline Numbers evaluate(const Formula& formula, const Numbers& x) {
 }
 
 /// Reads text in which `x`, `a` and `b` stand for the formulas given. The text is this library's
-/// own, never a file's.
+/// own, never a file's. What is made of plain numbers alone is worked out, as it is in C++.
 class FormulaParser {
  public:
   FormulaParser(std::string_view text, std::span<const Formula> variables)
@@ -150,20 +174,23 @@ class FormulaParser {
     if (name == "mean") return {Formula::mean, {}, nullptr, std::move(operands)};
     const Primitive* primitive = find_row(primitives, &Primitive::name, name);
     if (primitive == nullptr) refuse({"files do not know the function ", quote(name)});
-    return {Formula::call, {}, primitive, std::move(operands)};
+    if (name == "where" && operands[0].is_scalar())
+      return operands[operands[0].values[0] != 0 ? 1 : 2];
+    const bool folds = std::ranges::all_of(operands, &Formula::is_scalar);
+    Formula result{Formula::call, {}, primitive, std::move(operands)};
+    return folds ? constant(fold_constants(result)[0]) : result;
   }
 
   Formula factor() {
     if (!take("(").empty()) return arguments().front();
-    double number = 0;
-    if (const auto [end, error] =
-            std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
-        error == std::errc{}) {
-      rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
-      return constant(number);
-    }
     if (!take("-").empty()) return call("*", {constant(-1), factor()});
-    const std::string_view name = take("abcdefghijklmnopqrstuvwxyz0123456789_:", rest_.size());
+    constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz0123456789_:.INFTY";
+    std::string name{take(letters, rest_.size())};
+    if (name.ends_with('e') && name[0] <= '9') {  // an exponent follows
+      name += take("+-");
+      name += take(letters, rest_.size());
+    }
+    if (double number = 0; parse_number(name, number)) return constant(number);
     if (!take("(").empty()) return call(name, arguments());
     const std::size_t index = name == "a" ? 1 : name == "b" ? 2 : 0;
     return variables_[index];
@@ -187,8 +214,9 @@ inline Formula parse_formula(std::string_view text, std::span<const Formula> var
 /// C++ source for a formula that the DSL can express.
 inline std::string spell(const Formula& formula) {
   if (formula.kind == Formula::variable) return "dsl::x";
-  if (formula.count([](const Formula& node) { return node.kind == Formula::variable; }) == 0) {
-    return spell_constant(evaluate(formula, {}).front());
+  if (formula.kind == Formula::constant) {
+    const std::string number = spell_number(formula.values[0]);
+    return number == "-0" ? "-0.0" : number;  // the integer has no sign
   }
   std::vector<std::string> operands;
   operands.reserve(formula.operands.size());

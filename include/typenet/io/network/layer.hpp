@@ -4,12 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include <typenet/io/network/tensors.hpp>
+#include <typenet/io/network/formula.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
@@ -21,9 +22,10 @@ using Layers = std::vector<Layer>;
 struct Layer {
   std::string name;
   std::vector<std::string> arguments{};
-  std::vector<Layers> branches{};  // one for Residual, two for Gated
-  std::string path{};              // what its tensors' names begin with, such as "0.fc1."
-  Tensors tensors{};               // of a layer from an ONNX file; one value may stand for all
+  std::vector<Layers> branches{};    // one for Residual, two for Gated
+  std::string path{};                // what its tensors' names begin with, such as "0.fc1."
+  Tensors tensors{};                 // of a layer from an ONNX file; one value may stand for all
+  std::optional<Formula> formula{};  // of an elementwise layer, just as an ONNX file spells it
 
   double number(std::size_t index, double otherwise = 0) const {
     if (index < arguments.size()) parse_number(arguments[index], otherwise);

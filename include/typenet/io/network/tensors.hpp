@@ -26,17 +26,8 @@ inline bool is_uniform(const Numbers& numbers) {
   return !numbers.empty() && std::ranges::count(numbers, numbers[0]) == std::ssize(numbers);
 }
 
-/// Agreement to the precision of constants stored as floats. Values below `floor` count as that
-/// large.
-inline bool close(const Numbers& first, const Numbers& second, double floor = 0) {
-  for (std::size_t i = 0; i < std::max(first.size(), second.size()); ++i) {
-    const double a = at(first, i);
-    const double b = at(second, i);
-    if (is_finite(a) != is_finite(b)) return false;
-    if (is_finite(a) && std::abs(a - b) > 1e-6 * std::max({std::abs(a), std::abs(b), floor}))
-      return false;
-  }
-  return true;
+inline bool same_float(double a, double b) {
+  return static_cast<float>(a) == static_cast<float>(b);
 }
 
 /// Whether the values are finite in a model; if `halved`, after rounding to 16 bits.

@@ -47,7 +47,7 @@ inline Value multiply(Node& node, bool biased) {
   Shape shape = x.shape;
   shape.back() = out;
   Step*& product = node.flow.products[{x.step, &numbers, by_output, alpha}];
-  if (product != nullptr && !biased) return {shape, product};
+  if (product != nullptr && !biased) return {shape, product, nullptr, x.element};
 
   Layer layer{"Linear", {std::to_string(in), std::to_string(out)}};
   node.file.spend(numbers.size());
@@ -88,7 +88,7 @@ inline Values read_softmax(Node& node) {
 
 inline Layer norm_layer(std::string name, std::int64_t width, double eps) {
   Layer layer{std::move(name), {std::to_string(width)}};
-  if (layer.name == "RMSNorm" || !close({eps}, {layer.default_eps()}))
+  if (layer.name == "RMSNorm" || !same_float(eps, layer.default_eps()))
     layer.arguments.push_back(spell_constant(eps));
   return layer;
 }
@@ -100,7 +100,13 @@ inline Values read_norm(Node& node, std::string name, std::int64_t first, std::i
   const bool shows_width = node.numbers(1).size() > 1;
   const std::int64_t width =
       expect_row(x, first, last, shows_width ? node.input(1).shape.back() : 0);
-  Layer layer = norm_layer(std::move(name), width, node.real("epsilon", 1e-5));
+  const double eps = node.real("epsilon", 1e-5);
+  if (eps < 0) refuse({"its epsilon is negative"});
+  if (const std::int64_t type = node.integer("stash_type", float32.code);
+      type != float32.code && type != float64.code) {
+    refuse({"it computes in a type of less precision"});
+  }
+  Layer layer = norm_layer(std::move(name), width, eps);
   for (std::size_t index = 1; const std::string_view tensor : tensors) {
     if (node.has_input(index) || tensor != "bias")
       layer.tensors.emplace(tensor, feature_tensor(node, index, width));

@@ -73,6 +73,15 @@ inline constexpr auto elementwise_operators = std::to_array<ElementwiseOperator>
     {"Swish", 1, "x * sigmoid(a * x)", {{{"alpha", 1}}}},
 });
 
+/// A comparison gives booleans, Where the type of its branches, and all else that of its first
+/// input.
+inline const Element& result_element(std::string_view formula, const Values& operands) {
+  const Formula parsed = parse_formula(formula, std::array<Formula, 3>{});
+  if (parsed.primitive != nullptr && parsed.primitive->compares()) return boolean_element;
+  return *operands[formula == "where(x, a, b)" ? 1 : 0].element;
+}
+
+/// Works out an operator on constants, and rounds the result to its type as the graph would.
 inline Value fold(Node& node, std::string_view formula, const Values& operands,
                   const Shape& shape) {
   std::vector<Formula> variables;
@@ -87,11 +96,13 @@ inline Value fold(Node& node, std::string_view formula, const Values& operands,
     node.file.spend(count);
     variables.push_back({Formula::constant, *operand.numbers});
   }
-  Numbers numbers = evaluate(parse_formula(formula, variables), {});
-  const bool integral = operands.back().integral;
-  if (integral)
-    std::ranges::transform(numbers, numbers.begin(), [](double v) { return std::trunc(v); });
-  Value result = constant_value(shape, std::move(numbers), integral);
+  Numbers numbers = fold_constants(parse_formula(formula, variables));
+  const Element& element = result_element(formula, operands);
+  for (double& number : numbers) {
+    number = element.is_real() ? rounded_to(element, number) : std::trunc(number);
+    if (!element.is_real() && !is_finite(number)) refuse({"it divides an integer by zero"});
+  }
+  Value result = constant_value(shape, std::move(numbers), element);
   result.from_open_shape = std::ranges::any_of(operands, &Value::from_open_shape);
   return result;
 }
@@ -150,7 +161,9 @@ inline Value apply(Node& node, std::string_view formula, Values operands) {
       refuse({"it repeats its rows"});
     width = growth;
   }
+  const Element& element = result_element(formula, operands);
   Value result = node.add_step(std::move(operands), std::move(shape), width);
+  result.element = &element;
   result.step->formula = formula;
   return result;
 }
@@ -169,11 +182,14 @@ inline Values read_elementwise(Node& node, const ElementwiseOperator& op) {
 }
 
 inline Values read_gelu(Node& node) {
-  const std::string_view name = node.text("approximate", "none") == "tanh" ? "GELUTanh" : "GELU";
+  const std::string_view form = node.text("approximate", "none");
+  if (form != "none" && form != "tanh") refuse({"its approximation is ", quote(form)});
+  const std::string_view name = form == "tanh" ? "GELUTanh" : "GELU";
   return {apply(node, find_row(known_activations, &KnownActivation::name, name)->formula,
                 {node.input(0)})};
 }
 
+/// The powers 0.5 and -0.5 are square roots, as in PyTorch, and so are NaN at minus infinity.
 inline Values read_power(Node& node) {
   struct Power {
     double exponent;
@@ -192,13 +208,15 @@ inline Values read_power(Node& node) {
   return {apply(node, power->formula, {node.input(0)})};
 }
 
-/// A bound that is absent, infinite or the largest float is no bound.
+/// A bound that is absent or infinite is no bound. The largest float is one, as it clips infinity.
 inline Values read_clip(Node& node) {
   const auto bound = [&](std::string_view name, std::size_t index, double sign) {
     const Numbers given = node.has_input(index) ? node.numbers(index) : node.list(name);
     if (given.size() > 1 || (node.has_input(index) && node.input(index).from_open_shape))
       refuse({"its ", name, " is not one number"});
-    return given.empty() || given[0] * sign > 3.4e38 ? Values{} : Values{constant_value({}, given)};
+    if (given.empty() || (!is_finite(given[0]) && given[0] * sign > 0)) return Values{};
+    return Values{
+        constant_value({}, given, node.has_input(index) ? *node.input(index).element : float32)};
   };
   const Values low = bound("min", 1, -1);
   const Values high = bound("max", 2, 1);
@@ -224,7 +242,7 @@ inline Values read_mean(Node& node) {
 
 /// scikit-learn's (x - offset) * scale.
 inline Values read_scaler(Node& node) {
-  node.input(0).integral = false;
+  node.input(0).element = &float32;
   const Value centred = apply(node, "x - a", {node.input(0), list_value(node.list("offset"))});
   return {apply(node, "x * a", {centred, list_value(node.list("scale"))})};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -53,6 +54,13 @@ class OnnxFile {
     if (std::cmp_greater(count, allowance_))
       refuse({"the graph expands out of proportion to the file"});
     allowance_ -= static_cast<std::uint64_t>(count);
+  }
+
+  /// Runs work whose results are dropped, and then allows again what it spent.
+  void spend_on_trial(const std::invocable auto& work) {
+    const std::uint64_t before = allowance_;
+    work();
+    allowance_ = before;
   }
 
   Array read(const Message& tensor) {
@@ -131,7 +139,7 @@ class OnnxFile {
     namespace fs = std::filesystem;
     if (!path_) refuse({"a model given as bytes has no folder; load it by its path"});
     const fs::path relative{location};
-    if (!relative.has_root_path() && std::ranges::count(relative, "..") == 0 &&
+    if (!relative.has_root_path() && std::ranges::count(relative, fs::path{".."}) == 0 &&
         location.find('\0') == std::string_view::npos) {
       try {
         const fs::path folder = fs::canonical(fs::absolute(*path_).parent_path());

@@ -31,7 +31,7 @@ struct Value {
   Shape shape{};
   Step* step = nullptr;
   std::shared_ptr<const Numbers> numbers{};  // all of them, one row of them, or one for all
-  bool integral = false;
+  const Element* element = &float32;
   bool from_open_shape = false;  // may depend on `any_size`
 
   bool is_spelled_out() const { return numbers && std::ssize(*numbers) == count_of(shape); }
@@ -44,7 +44,8 @@ struct Step {
   std::vector<Value> operands{};  // x, a and b of the formula
   std::string_view formula{};
   std::optional<Layer> layer{};
-  std::string fault{};  // why it cannot be expressed
+  std::string fault{};    // why it cannot be expressed
+  bool is_layer = false;  // `save_onnx` marked it as a part of a scaling layer or a Slice
   bool unset = false;
 
   std::string_view name{};  // of a value that holds its result

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -36,9 +35,9 @@ inline Values read_constant(Node& node) {
     return {constant_value(node.file.read(tensor->child(field::attribute::t)))};
   for (const std::string_view name : {"value_float", "value_floats", "value_int", "value_ints"}) {
     if (!node.attribute(name)) continue;
-    const bool integral = name.starts_with("value_int");
-    return {name.ends_with('s') ? list_value(node.list(name), integral)
-                                : constant_value({}, {node.real(name, 0)}, integral)};
+    const Element& element = name.starts_with("value_int") ? int64 : float32;
+    return {name.ends_with('s') ? list_value(node.list(name), element)
+                                : constant_value({}, {node.real(name, 0)}, element)};
   }
   refuse({"it does not hold numbers"});
 }
@@ -63,29 +62,9 @@ inline Values read_shape(Node& node) {
   };
   const auto begin = bound(node.integer("start", 0));
   Value result =
-      list_value({begin, std::max(begin, bound(node.integer("end", std::ssize(shape))))}, true);
+      list_value({begin, std::max(begin, bound(node.integer("end", std::ssize(shape))))}, int64);
   result.from_open_shape = count_of(shape) % any_size == 0;
   return {result};
-}
-
-inline Values read_cast(Node& node) {
-  Value value = node.input(0);
-  const Element* to = node.operation == "CastLike"
-                          ? (node.input(1).integral ? &int64 : &float64)
-                          : find_row(elements, &Element::code, node.integer("to", 0));
-  if (to == nullptr || to->code == 0 || (to->is_real() && to->bits == 16))
-    refuse({"it converts to a type of less precision"});
-  if (!to->is_real()) {
-    const auto kept = [&](double number) {
-      return to->name == "BOOL" ? number == 0 || number == 1
-                                : number == std::trunc(number) && to->bits >= 32;
-    };
-    if (value.numbers) node.file.spend(value.numbers->size());
-    if (!value.numbers || !std::ranges::all_of(*value.numbers, kept))
-      refuse({"it converts to integers"});
-  }
-  value.integral = !to->is_real();
-  return {value};
 }
 
 inline Values read_flatten(Node& node) {
@@ -134,7 +113,7 @@ inline Values read_unsqueeze(Node& node) {
     axis = Node::from_front(axis, std::ssize(shape) + std::ssize(axes));
   std::ranges::sort(axes);
   for (const std::int64_t axis : axes)
-    shape.insert(shape.begin() + std::min(axis, std::ssize(shape)), 1);
+    shape.insert(shape.begin() + std::min<std::int64_t>(axis, std::ssize(shape)), 1);
   return reshaped(node.input(0), shape);
 }
 
@@ -179,7 +158,7 @@ inline Values read_concat(Node& node) {
     node.file.spend(node.numbers(i).size());
     all.insert(all.end(), node.numbers(i).begin(), node.numbers(i).end());
   }
-  Value result = list_value(std::move(all), node.input(0).integral);
+  Value result = list_value(std::move(all), *node.input(0).element);
   result.from_open_shape = std::ranges::any_of(
       node.inputs, [](const auto& part) { return part && part->from_open_shape; });
   return {result};
@@ -192,7 +171,7 @@ inline Value take_range(Node& node, Value value, std::int64_t axis, std::int64_t
   const std::int64_t size = value.shape[index];
   begin = std::clamp<std::int64_t>(begin < 0 ? begin + size : begin, 0, size);
   end = std::clamp(end < 0 ? end + size : end, begin, size);
-  if (end - begin == size) return value;
+  if (end - begin == size && !node.identity.is_layer) return value;
   Shape shape = value.shape;
   shape[index] = end - begin;
   if (value.is_spelled_out() && value.rank() == 1) {

@@ -6,11 +6,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include <typenet/io/onnx/cast.hpp>
 #include <typenet/io/onnx/dense.hpp>
 #include <typenet/io/onnx/elementwise.hpp>
 #include <typenet/io/onnx/glue.hpp>
@@ -70,11 +72,38 @@ class Graph {
     }
     for (const Message& input : graph.children(field::graph::input, 4 * most_nodes, "inputs"))
       read_input(input);
-    for (const Message& node : graph.children(field::graph::node, most_nodes, "nodes"))
-      read_node(node);
+    nodes_ = graph.children(field::graph::node, most_nodes, "nodes");
+    for (const Message& node : nodes_) read_node(node);
   }
 
   const std::vector<std::string_view>& outputs() const { return outputs_; }
+
+  /// `float64` if any rows are doubles, and otherwise `float32`.
+  const Element& precision() const { return *precision_; }
+
+  /// The operations on the way from one value to another, in the graph's order.
+  std::vector<std::string_view> operations_between(std::string_view from,
+                                                   std::string_view to) const {
+    const auto any_in = [](const auto& names, const std::set<std::string_view>& set) {
+      return std::ranges::any_of(names,
+                                 [&](auto name) { return !name.empty() && set.contains(name); });
+    };
+    std::set<std::string_view> follow{from};
+    for (const Message& node : nodes_) {
+      if (!any_in(inputs_of(node), follow)) continue;
+      for (const std::string_view name : outputs_of(node)) follow.insert(name);
+    }
+    std::set<std::string_view> needed{to};
+    std::vector<std::string_view> operations;
+    for (std::size_t i = nodes_.size(); i-- > 0;) {
+      const auto inputs = inputs_of(nodes_[i]);
+      if (!any_in(outputs_of(nodes_[i]), needed) || !any_in(inputs, follow)) continue;
+      needed.insert(inputs.begin(), inputs.end());
+      operations.push_back(nodes_[i].text(field::node::op_type));
+    }
+    std::ranges::reverse(operations);
+    return operations;
+  }
 
   /// An initializer is read at its first use.
   const Value& value(std::string_view name) {
@@ -85,10 +114,19 @@ class Graph {
   }
 
  private:
+  static std::vector<std::string_view> inputs_of(const Message& node) {
+    return node.texts(field::node::input, most_nodes, "inputs to a node");
+  }
+
+  static std::vector<std::string_view> outputs_of(const Message& node) {
+    return node.texts(field::node::output, most_nodes, "outputs of a node");
+  }
+
   void define(std::string_view name, Value value) {
     if (name.empty()) return;
     file_.spend(16);
     if (value.step != nullptr && value.step->name.empty()) value.step->name = name;
+    if (value.step != nullptr && value.element == &float64) precision_ = &float64;
     if (initializers_.contains(name) || !values_.emplace(name, std::move(value)).second)
       refuse({quote(name), " is defined twice"});
   }
@@ -107,7 +145,7 @@ class Graph {
     if (!type.has(field::tensor_type::shape)) value.shape = {any_size, any_size};
     const Element* element =
         find_row(elements, &Element::code, type.integer(field::tensor_type::elem_type));
-    value.integral = element == nullptr || !element->is_real();
+    value.element = element != nullptr ? element : &int64;
     file_.spend(64);
     value.step = flow_.add({"the input " + quote(name)});
     value.step->input = value.step;
@@ -116,17 +154,18 @@ class Graph {
   }
 
   void read_node(const Message& message) {
-    const auto inputs = message.texts(field::node::input, most_nodes, "inputs to a node");
-    const auto outputs = message.texts(field::node::output, most_nodes, "outputs of a node");
+    const auto inputs = inputs_of(message);
+    const auto outputs = outputs_of(message);
     const std::string_view operation = message.text(field::node::op_type);
     const std::string_view name = message.text(field::node::name);
-    const std::string quoted = quote(operation);
     Node node{file_,
               flow_,
               operation,
-              {join({quoted.substr(1, quoted.size() - 2), " (node ",
+              {join({printable(operation), " (node ",
                      quote(name.empty() && !outputs.empty() ? outputs[0] : name), ")"})}};
-    node.identity.unset = message.text(field::node::doc_string) == unset_note;
+    const std::string_view note = message.text(field::node::doc_string);
+    node.identity.unset = note == unset_note;
+    node.identity.is_layer = note == unset_note || note == layer_note;
     node.attributes = message.children(field::node::attribute, 64, "attributes of a node");
     node.outputs = outputs.size();
 
@@ -172,6 +211,8 @@ class Graph {
   std::map<std::string_view, Message> initializers_;
   std::map<std::string_view, Value> values_;
   std::vector<std::string_view> outputs_;
+  std::vector<Message> nodes_;
+  const Element* precision_ = &float32;
 };
 
 }  // namespace typenet::inline TYPENET_TARGET::detail::io

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -14,73 +15,34 @@
 #include <utility>
 #include <vector>
 
-#include <typenet/io/network/activation.hpp>
+#include <typenet/io/onnx/append.hpp>
 #include <typenet/io/onnx/norm.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
-/// Adds "x op values" to the layer before it where that lacks just this part, or else as a new
-/// layer.
-inline void append_scaling(Layers& layers, char op, Array values, bool is_vector) {
-  Layer none;
-  Layer& last = layers.empty() ? none : layers.back();
-  const auto lacks = [&](std::string_view name, std::string_view tensor) {
-    return last.name == name && !last.tensors.contains(tensor);
-  };
-  const auto start = [&](const char* name) -> Tensors& {
-    return layers.emplace_back(Layer{name, {std::to_string(values.shape[0])}}).tensors;
-  };
+/// Whether a layer gives the same result for all finite inputs, as x - x does.
+inline bool ignores_input(const Layer& layer) {
+  if (layer.formula) return !depends_on_input(normal_form(*layer.formula));
+  return std::ranges::any_of(layer.tensors, [](const auto& entry) {
+    const auto& [name, tensor] = entry;
+    return (name == "weight" || name == "scale") && is_uniform(tensor.values) &&
+           tensor.values[0] == 0;
+  });
+}
 
-  if (op == '-') {
-    start("Standardize")["mean"] = values;
-  } else if (op == '/') {
-    (lacks("Standardize", "std") ? last.tensors : start("Standardize"))["std"] = values;
-  } else if (op == '+' && is_vector && (lacks("Linear", "bias") || lacks("LayerNorm", "bias"))) {
-    std::erase(last.arguments, "NoBias");
-    last.tensors["bias"] = values;
-  } else if (op == '+') {
-    (lacks("Rescale", "shift") ? last.tensors : start("Rescale"))["shift"] = values;
-  } else if (is_vector && (last.name == "LayerNorm" || last.name == "RMSNorm") &&
-             last.tensors.empty()) {
-    last.tensors["weight"] = values;
-  } else if (lacks("Standardize", "std") && std::ranges::count(values.values, 0) == 0) {
-    for (double& value : values.values) value = 1 / value;
-    last.tensors["std"] = values;
-  } else {
-    start("Rescale")["scale"] = values;
+/// Refuses the constants with which the DSL cannot form a derivative, so that a type that is
+/// printed always compiles. Infinity is fine as a bound, a threshold or a branch.
+inline void check_constants(const Formula& formula, const Step& step) {
+  const std::string_view name = formula.primitive != nullptr ? formula.primitive->name : "";
+  if (std::ranges::any_of(formula.values, is_nan))
+    refuse({step.label, " has a constant that is NaN"});
+  for (const Formula& operand : formula.operands) {
+    if ((name == "*" || name == "/") && !all_finite(operand.values))
+      refuse({step.label, " has a constant that is not finite"});
+    check_constants(operand, step);
   }
-}
-
-/// Replaces the last two layers with a built-in activation, if one has no name and together they
-/// do.
-inline void join_activations(Layers& layers) {
-  if (layers.size() < 2) return;
-  const auto pair = std::span{layers}.last(2);
-  if (pair[0].name != "Activation" && (pair[1].name != "Activation" || pair[0].is_scaling()))
-    return;
-  if (!formula_of(pair[0]) || !formula_of(pair[1])) return;
-  if (auto both = name_activation(pair)) {
-    layers.pop_back();
-    layers.back() = std::move(*both);
-  }
-}
-
-/// Moves the factors of a product that differ by feature into `factors`.
-inline void take_factors(Formula& formula, std::vector<Numbers>& factors) {
-  if (formula.values.size() > 1) factors.push_back(std::exchange(formula.values, {1}));
-  if (formula.primitive == nullptr || formula.primitive->name != "*") return;
-  for (Formula& operand : formula.operands) take_factors(operand, factors);
-}
-
-/// TensorFlow moves the factor of a BatchNorm into the product that ends the activation before it.
-inline bool append_activation(Formula formula, std::int64_t width, Layers& layers) {
-  std::vector<Numbers> factors;
-  take_factors(formula, factors);
-  if (has_vectors(formula)) return false;
-  const Layer spelled{"Activation", {activation_argument(spell(formula))}};
-  layers.push_back(name_activation({&spelled, 1}).value_or(spelled));
-  for (Numbers& factor : factors) append_scaling(layers, '*', {{width}, std::move(factor)}, true);
-  return true;
+  if (name == "/" && std::ranges::count(formula.operands[1].values, 0) > 0)
+    refuse({step.label, " divides by zero"});
 }
 
 class Lowering {
@@ -95,16 +57,18 @@ class Lowering {
     while (path.back() != from) path.push_back(path.back()->dominator);
     std::ranges::reverse(path);
     Layers layers;
+    bool varies = true;
     for (std::span rest{std::as_const(path)}; rest.size() > 1;) {
-      if (depth == 0 && !rest[0]->name.empty()) reached_ = rest[0];
+      if (depth == 0 && varies && !rest[0]->name.empty()) reached_ = rest[0];
       file_.spend(64);
       rest = rest.subspan(append_blocks(rest, layers, depth));
       join_activations(layers);
+      varies = varies && !ignores_input(layers.back());
     }
     return layers;
   }
 
-  /// After a failure, the last step that could be expressed.
+  /// After a failure, the last step that could be expressed and that varies with the input.
   const Step* reached() const { return reached_; }
 
  private:
@@ -138,7 +102,8 @@ class Lowering {
     for (const std::size_t blocks : {1U, 2U}) {
       if (blocks >= path.size() || path[blocks]->row_width() != width) break;
       const auto formula = formula_between(*path[0], *path[blocks]);
-      if (auto norm = formula ? name_norm(*formula, width, file_) : std::nullopt) {
+      if (formula) file_.spend(8 * formula->size());  // for the time that naming it takes
+      if (auto norm = formula ? name_norm(*formula, width) : std::nullopt) {
         layers.push_back(std::move(*norm));
         return blocks;
       }
@@ -148,22 +113,21 @@ class Lowering {
 
   /// Rows and a constant joined by one of + - * /.
   bool append_arithmetic(const Step& step, Layers& layers) {
-    const char op = step.formula.size() == 5 ? step.formula[2] : ' ';
-    if (std::string_view{"+-*/"}.find(op) == std::string_view::npos || step.operands.size() != 2)
-      return false;
+    constexpr std::array<std::string_view, 4> formulas{"x + a", "x - a", "x * a", "x / a"};
+    if (std::ranges::count(formulas, step.formula) == 0) return false;
+    const char op = step.formula[2];
     const bool constant_first = step.operands[0].step == nullptr;
     const Value& constant = step.operands[constant_first ? 0 : 1];
     if (constant.step != nullptr || (constant_first && op == '/')) return false;
 
     file_.spend(constant.numbers->size());
-    const Array values{{step.row_width()}, *constant.numbers, &float32, step.unset};
-    if (!all_finite(values.values)) refuse({step.label, " has a constant that is not finite"});
-    if (op == '/' && std::ranges::count(values.values, 0) > 0)
-      refuse({step.label, " divides by zero"});
+    const Array values{{step.row_width()}, *constant.numbers, constant.element, step.unset};
+    if (!all_finite(values.values) || (op == '/' && std::ranges::count(values.values, 0) > 0))
+      return false;
     const bool reversed = constant_first && op == '-';
-    if (reversed) append_scaling(layers, '*', {values.shape, {-1}}, false);
-    append_scaling(layers, reversed ? '+' : op, values,
-                   constant.rank() > 0 && std::ssize(values.values) == step.row_width());
+    const bool is_vector = constant.rank() > 0 && std::ssize(values.values) == step.row_width();
+    if (reversed) append_scaling(layers, {'*', {values.shape, {-1}}});
+    append_scaling(layers, {reversed ? '+' : op, values, is_vector, step.is_layer});
     return true;
   }
 
@@ -175,17 +139,15 @@ class Lowering {
 
   std::optional<Formula> expand(const Step& from, const Step& step, std::size_t& room) {
     if (&step == &from) return Formula{};
-    if (step.formula.empty() || room == 0) return std::nullopt;
+    if (step.formula.empty() || step.is_layer || room == 0) return std::nullopt;
     --room;
     std::vector<Formula> operands;
     for (const Value& operand : step.operands) {
       if (operand.numbers) {
         const Numbers& numbers = *operand.numbers;
-        if (!all_finite(numbers)) refuse({step.label, " has a constant that is not finite"});
         if (numbers.size() != 1 && std::ssize(numbers) != from.row_width()) return std::nullopt;
         file_.spend(numbers.size());
-        operands.push_back(
-            {Formula::constant, is_uniform(numbers) ? Numbers{numbers[0]} : numbers});
+        operands.push_back(written_constant(numbers, *operand.element));
       } else if (auto inner = expand(from, *operand.step, room)) {
         operands.push_back(std::move(*inner));
       } else {
@@ -195,6 +157,7 @@ class Lowering {
     Formula formula = parse_formula(step.formula, operands);
     const std::size_t size = formula.size();
     file_.spend(size);
+    check_constants(formula, step);
     return size <= 512 ? std::optional{std::move(formula)} : std::nullopt;
   }
 

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,18 +20,17 @@ namespace typenet::inline TYPENET_TARGET::detail::io {
 
 class Matcher {
  public:
-  /// `element` is the type in which the model will hold the values.
-  explicit Matcher(const Element& element) : element_{element} {}
+  /// The model will hold its values as `element`, and the file computes in `precision`. Constants
+  /// are compared in the narrower of the two.
+  Matcher(const Element& element, const Element& precision)
+      : element_{element}, precision_{element.bits < precision.bits ? element : precision} {}
 
   void match(std::span<const Layer> type, std::span<const Layer> file) {
-    while (!type.empty() && !file.empty()) {
+    while (!type.empty() || !file.empty()) {
       const auto [of_type, of_file] = match_front(type, file);
       type = type.subspan(of_type);
       file = file.subspan(of_file);
     }
-    if (!type.empty()) differ(type[0], "nothing more");
-    if (!file.empty())
-      refuse({"the file has ", spell(file[0]), " where the type has nothing more"});
   }
 
   /// By their names in the type. One value may stand for all of a tensor.
@@ -49,9 +49,11 @@ class Matcher {
 
   /// Matches the first layers, and says how many of each list that took.
   Counts match_front(std::span<const Layer> type, std::span<const Layer> file) {
+    if (const auto counts = match_activations(type, file)) return *counts;
+    if (type.empty()) refuse({"the file has ", spell(file[0]), " where the type has nothing more"});
+    if (file.empty()) differ(type[0], "nothing more");
     const Layer& wanted = type[0];
     const Layer& found = file[0];
-    if (is_elementwise(wanted)) return match_activations(type, file);
     if (scales(wanted) && found.is_scaling()) return {1, match_scaling(type, file)};
     if (wanted.name != found.name || !same_arguments(wanted, found)) differ(wanted, spell(found));
 
@@ -72,7 +74,7 @@ class Matcher {
 
   static bool same_arguments(const Layer& wanted, const Layer& found) {
     if (wanted.is_norm())
-      return wanted.size() == found.size() && close({wanted.eps()}, {found.eps()});
+      return wanted.size() == found.size() && same_float(wanted.eps(), found.eps());
     return wanted.arguments.size() <= found.arguments.size() &&
            std::equal(wanted.arguments.begin(), wanted.arguments.end(), found.arguments.begin());
   }
@@ -98,22 +100,60 @@ class Matcher {
     }
   }
 
+  /// The normal forms of the first none, one, two and more layers, as far as they are elementwise.
+  /// Each is made when it is first asked for.
+  class Prefixes {
+   public:
+    Prefixes(std::span<const Layer> layers, Reading reading, const Element& precision)
+        : layers_{layers}, reading_{reading}, precision_{precision} {}
+
+    const Term* of_length(std::size_t length) {
+      while (forms_.size() <= std::min(length, layers_.size()) && formula_) {
+        formula_ = apply_layers(layers_.subspan(forms_.size() - 1, 1), *formula_, reading_);
+        if (formula_) forms_.push_back(normal_form(*formula_, precision_));
+      }
+      return length < forms_.size() ? &forms_[length] : nullptr;
+    }
+
+   private:
+    std::span<const Layer> layers_;
+    Reading reading_;
+    const Element& precision_;
+    std::optional<Formula> formula_ = Formula{};
+    std::vector<Term> forms_{Term{}};
+  };
+
   /// The fewest layers of each list that compute the same: one side may have split or joined them.
-  static Counts match_activations(std::span<const Layer> type, std::span<const Layer> file) {
-    const auto run = [](std::span<const Layer> layers, std::size_t most) {
-      layers = layers.first(std::min(most, layers.size()));
-      return static_cast<std::size_t>(std::ranges::find_if_not(layers, is_elementwise) -
-                                      layers.begin());
+  /// A layer that changes nothing, such as LeakyReLU<1>, needs none on the other side.
+  std::optional<Counts> match_activations(std::span<const Layer> type,
+                                          std::span<const Layer> file) const {
+    constexpr std::size_t most_of_type = 8;
+    constexpr std::size_t most_of_both = 64;
+    const auto both_readings = [&](std::span<const Layer> layers) {
+      return std::array{Prefixes{layers, Reading::as_spelled, precision_},
+                        Prefixes{layers, Reading::by_name, precision_}};
     };
-    const std::size_t of_type = run(type, 4);
-    const std::size_t of_file = run(file, 32);
-    for (std::size_t total = 2; total <= of_type + of_file; ++total) {
-      for (std::size_t i = 1; i <= of_type && i < total; ++i) {
-        if (total - i <= of_file && same_function(type.first(i), file.first(total - i)))
-          return {i, total - i};
+    auto wanted = both_readings(type);
+    auto found = both_readings(file);
+    const auto agree = [&](std::size_t reading, Counts counts) {
+      const Term* first = wanted.at(reading).of_length(counts.first);
+      const Term* second = first != nullptr ? found.at(reading).of_length(counts.second) : nullptr;
+      return second != nullptr && equivalent(*first, *second);
+    };
+    for (std::size_t total = 2; total <= most_of_both; ++total) {
+      for (std::size_t i = 1; i <= std::min(most_of_type, total - 1); ++i) {
+        if (const Counts counts{i, total - i}; agree(0, counts) || agree(1, counts)) return counts;
       }
     }
-    differ(type[0], spell(file[0]));
+    const auto starts_idle = [](Prefixes& prefixes) {
+      const Term* first = prefixes.of_length(1);
+      return first != nullptr && first->name == "x";
+    };
+    if (starts_idle(wanted[0])) return Counts{1, 0};
+    // A scaling layer of the type needs the file's, even if that changes nothing.
+    if (starts_idle(found[0]) && !(file[0].is_scaling() && !type.empty() && scales(type[0])))
+      return Counts{0, 1};
+    return std::nullopt;
   }
 
   static bool scales(const Layer& layer) { return layer.is_scaling() || layer.name == "BatchNorm"; }
@@ -138,12 +178,13 @@ class Matcher {
   }
 
   const Element& element_;
+  const Element& precision_;
 };
 
 /// The file's tensors by their names in `type`, which is a description.
 inline Tensors match_network(const Network& file, std::string_view type, std::int64_t inputs,
                              const Element& element) {
-  Matcher matcher{element};
+  Matcher matcher{element, *file.precision};
   try {
     matcher.match(parse_layers(type), file.layers);
     if (inputs != file.inputs)

@@ -18,17 +18,17 @@ namespace typenet::inline TYPENET_TARGET::detail::io {
 
 using Values = std::vector<Value>;
 
-inline Value constant_value(Shape shape, Numbers numbers, bool integral = false) {
-  return {std::move(shape), nullptr, std::make_shared<const Numbers>(std::move(numbers)), integral};
+inline Value constant_value(Shape shape, Numbers numbers, const Element& element = float32) {
+  return {std::move(shape), nullptr, std::make_shared<const Numbers>(std::move(numbers)), &element};
 }
 
 inline Value constant_value(Array array) {
-  return constant_value(std::move(array.shape), std::move(array.values), !array.element->is_real());
+  return constant_value(std::move(array.shape), std::move(array.values), *array.element);
 }
 
-inline Value list_value(Numbers numbers, bool integral = false) {
+inline Value list_value(Numbers numbers, const Element& element = float32) {
   Shape shape{std::ssize(numbers)};
-  return constant_value(std::move(shape), std::move(numbers), integral);
+  return constant_value(std::move(shape), std::move(numbers), element);
 }
 
 /// Saturates: "to the end" is written as the largest integer.
@@ -130,13 +130,18 @@ struct Node {
   Value add_step(Values operands, Shape shape, std::int64_t width) const {
     file.spend(64);
     for (const Value& operand : operands) {
-      if (operand.step != nullptr && operand.integral) refuse({"it works on integers"});
+      // A comparison's result is 0 or 1 in the DSL too.
+      if (operand.step != nullptr && !operand.element->is_real() &&
+          (operand.element != &boolean_element || operand.step == operand.step->input)) {
+        refuse({"it works on integers"});
+      }
       if (operand.from_open_shape) refuse({"it depends on the number of rows"});
     }
+    const Element* element = operands[0].element;
     Step step = identity;
     step.operands = std::move(operands);
     step.width = width;
-    return {std::move(shape), flow.add(std::move(step))};
+    return {std::move(shape), flow.add(std::move(step)), nullptr, element};
   }
 
   Value add_step(Layer layer, const Value& x, Shape shape, std::int64_t width) const {

@@ -3,81 +3,87 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <set>
-#include <tuple>
-#include <utility>
+#include <string>
+#include <string_view>
 
-#include <typenet/io/network/formula.hpp>
+#include <typenet/io/network/normal_form.hpp>
 #include <typenet/io/onnx/dense.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
-/// Rows in which no feature is near the mean or zero. They differ with `seed`.
-inline Numbers probe_row(std::size_t width, double size, double seed) {
-  Numbers row(width);
-  for (std::size_t i = 0; i < width; ++i) {
-    row[i] =
-        size * (i % 2 == 0 ? 1 : -1) * (1.5 + 0.4 * std::sin(seed * static_cast<double>(i + 1)));
+/// One way to write a norm's variance, and one way to write its result.
+struct NormSpelling {
+  std::string_view name;
+  std::string_view variance;  // x is the row, and a is the row less its mean
+  std::string_view result;    // a is weight / sqrt(variance + eps), and b is the bias
+};
+
+inline constexpr std::string_view centred_result = "(x - mean(x)) * a + b";
+inline constexpr std::string_view expanded_result = "x * a + (b - mean(x) * a)";
+
+// The variances are equal because a centred row has a mean of 0, and no variance is below 0. One
+// infinity or NaN in a row makes each of them NaN.
+inline constexpr auto norm_spellings = std::to_array<NormSpelling>({
+    {"RMSNorm", "mean(square(x))", "x * a"},
+    {"LayerNorm", "mean(square(a))", centred_result},
+    {"LayerNorm", "mean(square(a))", expanded_result},
+    {"LayerNorm", "max(mean(square(a)) - square(mean(a)), 0)", centred_result},
+    {"LayerNorm", "max(mean(square(x)) - square(mean(x)), 0)", centred_result},
+    {"LayerNorm", "max(mean(square(x)) - square(mean(x)), 0)", expanded_result},
+    {"LayerNorm", "mean(square(x)) - square(mean(x))", centred_result},
+    {"LayerNorm", "mean(square(x)) - square(mean(x))", expanded_result},
+});
+
+/// The numbers that stand where a norm has its eps, weight and bias. Nothing is proved by finding
+/// them.
+struct NormConstants {
+  explicit NormConstants(const Term& term) {
+    const Term* root = term.find([](const Term& node) { return node.name == "sqrt"; });
+    if (root != nullptr && root->operands[0].ends_in_scalar("+"))
+      eps = root->operands[0].operands[1].values[0];
+    visit_outside_products(term);
   }
-  return row;
+
+  double eps = 0;
+  Numbers weight{1};
+  Numbers bias{0};
+
+ private:
+  void visit_outside_products(const Term& term) {
+    const auto is_mean = [](const Term& power) { return power.operands[0].name == "mean"; };
+    if (term.is_constant()) bias = term.values;
+    if (term.name == "*" && std::ranges::none_of(term.operands, is_mean)) weight = term.values;
+    if (term.name != "+") return;
+    for (const Term& operand : term.operands) visit_outside_products(operand);
+  }
+};
+
+inline Formula norm_formula(const NormSpelling& spelling, const NormConstants& constants) {
+  const Formula x;
+  const Formula centred = parse_formula("x - mean(x)", std::array{x});
+  const Formula factor = parse_formula(
+      "b / sqrt(x + a)",
+      std::array{parse_formula(spelling.variance, std::array{x, centred}), constant(constants.eps),
+                 Formula{Formula::constant, constants.weight}});
+  return parse_formula(spelling.result,
+                       std::array{x, factor, Formula{Formula::constant, constants.bias}});
 }
 
-/// Finds the weight and bias that `formula` would have as this norm, and checks that it then agrees
-/// on rows of very different sizes. `probed` is the width of its constants, or any that is small.
-inline std::optional<Layer> fit_norm(const Formula& formula, std::size_t probed, Layer norm,
-                                     double eps) {
-  const Formula centred =
-      parse_formula(norm.name == "LayerNorm" ? "x - mean(x)" : "x", std::array{Formula{}});
-  const Formula plain =
-      parse_formula("x / sqrt(mean(square(x)) + a)", std::array{centred, constant(eps)});
-  const Numbers up = evaluate(formula, probe_row(probed, 1, 1));
-  const Numbers down = evaluate(formula, probe_row(probed, -1, 1));
-  Numbers weight = evaluate(plain, probe_row(probed, 1, 1));
-  Numbers bias(probed);
-  if (up.size() != probed) return std::nullopt;
-  for (std::size_t i = 0; i < probed; ++i) {
-    weight[i] = (up[i] - down[i]) / 2 / weight[i];
-    bias[i] = norm.name == "LayerNorm" ? (up[i] + down[i]) / 2 : 0;
-  }
-  if (!all_finite(weight) || !all_finite(bias)) return std::nullopt;
-  if (eps == 0 && close(weight, {0})) return std::nullopt;  // a constant, where a norm may be 0 / 0
-
-  const Formula fitted = parse_formula(
-      "x * a + b",
-      std::array{plain, Formula{Formula::constant, weight}, Formula{Formula::constant, bias}});
-  for (int power = -24; power <= 24; power += 3) {
-    Numbers row = probe_row(probed, std::ldexp(1, power), power + 0.5);
-    for (double& value : row) value += std::ldexp(power % 2 == 0 ? 0.3 : -3, power);
-    if (!close(evaluate(formula, row), evaluate(fitted, row), 1e-6)) return std::nullopt;
-  }
-  for (auto [name, values, neutral] :
-       {std::tuple{"weight", weight, 1.0}, std::tuple{"bias", bias, 0.0}}) {
-    if (close(values, {neutral}, 1e-6)) continue;  // left for a later Mul or Add to give
-    if (close(values, {values[0]}, 1e-6) && std::cmp_not_equal(probed, norm.size()))
-      values.resize(1);
-    norm.tensors[name] = {{norm.size()}, values};
-  }
-  return norm;
-}
-
-/// The norm that `formula` computes on rows of this width, if it is one. Its eps is one of the
-/// constants.
-inline std::optional<Layer> name_norm(const Formula& formula, std::int64_t width, OnnxFile& file) {
-  const auto probed =
-      static_cast<std::size_t>(has_vectors(formula) ? width : std::min<std::int64_t>(width, 16));
-  Numbers constants{0};
-  collect_constants(formula, constants);
-  const std::set<double> candidates{constants.begin(), constants.end()};
-  file.spend(formula.size() * probed * candidates.size());
-  for (const char* name : {"RMSNorm", "LayerNorm"}) {
-    for (const double eps : candidates) {
-      if (eps < 0) continue;
-      if (auto norm = fit_norm(formula, probed, norm_layer(name, width, eps), eps)) return norm;
-    }
+/// The norm that `formula` spells on rows of this width, if it is one.
+inline std::optional<Layer> name_norm(const Formula& formula, std::int64_t width) {
+  const Term given = normal_form(formula);
+  const NormConstants constants{given};
+  if (!is_finite(constants.eps) || constants.eps < 0) return std::nullopt;
+  for (const NormSpelling& spelling : norm_spellings) {
+    if (!equivalent(given, normal_form(norm_formula(spelling, constants)))) continue;
+    // A weight or bias that is not here is left for a later Mul or Add to give.
+    Layer norm = norm_layer(std::string{spelling.name}, width, constants.eps);
+    if (constants.weight != Numbers{1}) norm.tensors["weight"] = {{width}, constants.weight};
+    if (constants.bias != Numbers{0}) norm.tensors["bias"] = {{width}, constants.bias};
+    return norm;
   }
   return std::nullopt;
 }

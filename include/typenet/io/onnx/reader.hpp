@@ -2,11 +2,14 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <typenet/io/onnx/graph.hpp>
@@ -18,6 +21,7 @@ struct Network {
   std::int64_t inputs = 0;
   Layers layers;
   std::set<std::string> data_files;
+  const Element* precision = &float32;
 };
 
 /// Whether the width of the input follows from these layers.
@@ -48,49 +52,125 @@ inline void settle_width(Step& input) {
   if (input.width % any_size == 0) refuse({"the file does not give the width of ", input.label});
 }
 
-inline Network lower(OnnxFile& file, const Step& last) {
-  const Step* first = &last;
-  while (first->dominator != nullptr) first = first->dominator;
-  if (!first->fault.empty()) refuse({first->label, " cannot be expressed: ", first->fault});
-  Step& input = *first->input;
-  settle_width(input);
-  Lowering lowering{file};
-  try {
-    return {input.width, lowering.chain(&input, &last), file.data_files()};
-  } catch (const Error& error) {
-    std::string message = error.what();
-    const Step* reached = lowering.reached();
-    if (!last.fault.empty() && reached != last.dominator)
-      message += join({". Nor can ", last.label, ": ", last.fault});
-    if (reached != nullptr && reached != &input)
-      message += ". To load what comes before, pass " + stop_at(reached->name);
-    refuse({message});
-  }
-}
+/// Reads the network up to one value of a graph. Where that fails, it says what does load.
+class NetworkReader {
+ public:
+  explicit NetworkReader(const Source& source) : file_{source}, graph_{file_} {}
 
-/// The network up to the value `output`, or else up to the one output that the graph computes.
+  /// The network up to the value `output`, or else up to the one output that the graph computes.
+  Network read(std::string_view output) {
+    if (output.empty()) {
+      const std::vector<std::string_view> outputs = computed_outputs();
+      if (outputs.empty()) refuse({"no output depends on an input"});
+      if (outputs.size() > 1) refuse({choose_among(outputs)});
+      output = outputs[0];
+    }
+    if (graph_.value(output).step == nullptr) refuse({quote(output), " is a constant"});
+    Attempt attempt = lower(output);
+    if (attempt.network) return std::move(*attempt.network);
+    const Trials trials = try_each(computed_outputs());
+    refuse({attempt.fault, trials.choices.empty()
+                               ? offer_inner_value(attempt.reached, output)
+                               : "\nTo load an output of the graph, " + pass(trials.choices)});
+  }
+
+ private:
+  struct Attempt {
+    std::optional<Network> network{};
+    std::string fault{};
+    const Step* reached = nullptr;  // the last inner value that loads, after a fault
+  };
+
+  struct Trials {
+    std::vector<std::string> choices;  // the options for the outputs that load
+    std::string faults;                // a line for each of the others
+    std::string offer;                 // of an inner value on the way to one of those
+  };
+
+  static std::string pass(const std::vector<std::string>& choices) {
+    return (choices.size() == 1 ? "pass " : "pass one of ") + spell_list(choices);
+  }
+
+  /// One name for each distinct result. An input that only passes to an output counts only if
+  /// there is nothing else.
+  std::vector<std::string_view> computed_outputs() {
+    std::vector<std::string_view> computed;
+    std::vector<std::string_view> passed;
+    std::set<const Step*> seen;
+    for (const std::string_view name : graph_.outputs()) {
+      const Step* step = graph_.value(name).step;
+      if (step == nullptr || !seen.insert(step).second) continue;
+      (step == step->input ? passed : computed).push_back(name);
+    }
+    return computed.empty() ? passed : computed;
+  }
+
+  Attempt lower(std::string_view output) {
+    const Step& last = *graph_.value(output).step;
+    const Step* first = &last;
+    while (first->dominator != nullptr) first = first->dominator;
+    const auto fault_of = [](const Step& step) {
+      return join({step.label, " cannot be expressed: ", step.fault});
+    };
+    if (!first->fault.empty()) return {.fault = fault_of(*first)};
+    Step& input = *first->input;
+    Lowering lowering{file_};
+    try {
+      settle_width(input);
+      return {Network{input.width, lowering.chain(&input, &last), file_.data_files(),
+                      &graph_.precision()}};
+    } catch (const Error& error) {
+      std::string fault = error.what();
+      if (!last.fault.empty() && fault != fault_of(last))
+        fault += join({". Nor can ", last.label, ": ", last.fault});
+      return {.fault = fault,
+              .reached = lowering.reached() != &input ? lowering.reached() : nullptr};
+    }
+  }
+
+  /// Each output may take as much work as a load, so only the first few are tried.
+  Trials try_each(std::span<const std::string_view> outputs) {
+    constexpr std::size_t most = 16;
+    Trials trials;
+    for (const std::string_view name : outputs.first(std::min(most, outputs.size()))) {
+      file_.spend_on_trial([&] {
+        const Attempt attempt = lower(name);
+        if (attempt.network) return trials.choices.push_back(stop_at(name));
+        trials.faults += join({"\nThe output ", quote(name), " does not load: ", attempt.fault});
+        if (trials.offer.empty()) trials.offer = offer_inner_value(attempt.reached, name);
+      });
+    }
+    if (outputs.size() > most)
+      trials.faults += join({"\nThe last ", outputs.size() - most, " outputs were not tried"});
+    return trials;
+  }
+
+  std::string choose_among(std::span<const std::string_view> outputs) {
+    const Trials trials = try_each(outputs);
+    if (trials.choices.empty())
+      return "the graph has several outputs" + trials.faults + trials.offer;
+    return "the graph has several outputs; " + pass(trials.choices) + trials.faults;
+  }
+
+  std::string offer_inner_value(const Step* step, std::string_view output) const {
+    if (step == nullptr) return "";
+    constexpr std::size_t most = 8;
+    std::vector<std::string> rest;
+    for (const std::string_view operation : graph_.operations_between(step->name, output)) {
+      if (rest.size() <= most)
+        rest.push_back(rest.size() < most ? printable(operation) : "and more");
+    }
+    return join({"\nThe inner value ", quote(step->name), " loads, but it is not the result: ",
+                 quote(output), " comes from it through ", spell_list(rest),
+                 ". If you will do that part yourself, pass ", stop_at(step->name)});
+  }
+
+  OnnxFile file_;
+  Graph graph_;
+};
+
 inline Network read_network(const Source& source, std::string_view output) {
-  OnnxFile file{source};
-  Graph graph{file};
-  if (!output.empty()) {
-    const Step* step = graph.value(output).step;
-    if (step == nullptr) refuse({quote(output), " is a constant"});
-    return lower(file, *step);
-  }
-  std::vector<std::string> choices;
-  std::set<const Step*> computed;
-  const Step* last = nullptr;
-  for (const std::string_view name : graph.outputs()) {
-    const Step* step = graph.value(name).step;
-    if (step == nullptr) continue;
-    if (step != step->input && computed.insert(step).second) choices.push_back(stop_at(name));
-    if (last == nullptr || last == last->input || (last->fault.empty() && !step->fault.empty()))
-      last = step;
-  }
-  if (last == nullptr) refuse({"no output depends on an input"});
-  if (last->fault.empty() && choices.size() > 1)
-    refuse({"the graph has several outputs; pass one of ", spell_list(choices)});
-  return lower(file, *last);
+  return NetworkReader{source}.read(output);
 }
 
 }  // namespace typenet::inline TYPENET_TARGET::detail::io

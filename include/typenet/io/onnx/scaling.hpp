@@ -41,9 +41,7 @@ inline Affine affine_of(std::span<const Layer> layers, std::size_t feature) {
 /// give other results: x * scale + shift cannot take a large mean from a feature of small spread.
 inline std::optional<Tensors> convert_scaling(std::span<const Layer> layers, const Layer& wanted,
                                               const Element& element) {
-  const auto held = [&](double value) {
-    return element.bits == 64 ? value : static_cast<float>(value);
-  };
+  const auto held = [&](double value) { return rounded_to(element, value); };
   const auto kept = [&](double error) { return is_finite(error) && std::abs(error) <= 1e-5; };
   std::size_t count = 1;
   bool unset = true;
@@ -64,6 +62,9 @@ inline std::optional<Tensors> convert_scaling(std::span<const Layer> layers, con
     const double factor = scale / divisor;
     const double spread = divisor / scale;
     const double centre = offset - shift * spread;
+    // The shift is lost if it is small beside the offset that has to take it in.
+    const bool keeps_shift =
+        kept(((held(centre) - held(offset)) / spread + shift) / std::max(1.0, std::abs(shift)));
     if (wanted.name == "BatchNorm") {
       give("running_mean", offset);
       give("running_var", 1);
@@ -75,12 +76,13 @@ inline std::optional<Tensors> convert_scaling(std::span<const Layer> layers, con
       give("scale", factor);
       give("shift", shift - offset * factor);
     } else if (wanted.name == "MinMax") {
-      if (!kept((held(centre + spread) - held(centre)) / spread - 1)) return std::nullopt;
+      if (!keeps_shift || !kept((held(centre + spread) - held(centre)) / spread - 1))
+        return std::nullopt;
       give("min", centre);
       give("max", centre + spread);
     } else {
       const double eps = unset ? 0 : wanted.eps();
-      if (!kept((held(spread - eps) + eps) / spread - 1)) return std::nullopt;
+      if (!keeps_shift || !kept((held(spread - eps) + held(eps)) / spread - 1)) return std::nullopt;
       give("mean", centre);
       give("std", spread - eps);
     }

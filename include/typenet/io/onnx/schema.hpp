@@ -28,7 +28,11 @@ namespace dimension { enum : Tag { dim_value = 1, dim_param = 2 }; }
 
 }  // namespace field
 
-/// The doc_string of the nodes of a scaling layer that was saved before it was calibrated.
+/// The doc_string of the nodes of a scaling layer or a Slice. It keeps them from being taken for a
+/// part of an activation, or for nothing, when their values would allow that.
+inline constexpr std::string_view layer_note = "typenet: layer";
+
+/// The same for a scaling layer that was saved before it was calibrated.
 inline constexpr std::string_view unset_note = "typenet: unset";
 
 }  // namespace typenet::inline TYPENET_TARGET::detail::io

@@ -89,8 +89,7 @@ class OnnxWriter {
       return node("Mul", {normed, own("weight")});
     }
     if (layer.is_scaling()) return scaling(layer, x);
-    if (name == "Slice")
-      return node("Slice", {x, bound(layer.number(0)), bound(layer.number(1)), bound(1)});
+    if (name == "Slice") return slice(layer, x);
     if (name == "Residual") return node("Add", {x, chain(layer.branches[0], x)});
     if (name == "Gated")
       return node("Mul", {chain(layer.branches[0], x), chain(layer.branches[1], x)});
@@ -105,6 +104,14 @@ class OnnxWriter {
     refuse({"the layer ", spell(layer), " has no form in ONNX"});
   }
 
+  std::string slice(const Layer& layer, const std::string& x) {
+    note_ = layer_note;
+    std::string result =
+        node("Slice", {x, bound(layer.number(0)), bound(layer.number(1)), bound(1)});
+    note_ = {};
+    return result;
+  }
+
   std::string scaling(const Layer& layer, const std::string& x) {
     const bool rescale = layer.name == "Rescale";
     const bool minmax = layer.name == "MinMax";
@@ -116,12 +123,12 @@ class OnnxWriter {
       divisor += minmax ? -given.values[i] : given.unset ? 0 : layer.eps();
       if (divisor == 0) divisor = 1;
     }
-    unset_ = given.unset;
+    note_ = given.unset ? unset_note : layer_note;
     const std::string half = node(rescale ? "Mul" : "Sub", {x, initializer(first, given)});
     std::string result =
         node(rescale ? "Add" : "Div",
              {half, initializer(layer.path + (rescale ? "shift" : "divisor"), second)});
-    unset_ = false;
+    note_ = {};
     return result;
   }
 
@@ -164,7 +171,7 @@ class OnnxWriter {
     for (const std::string& input : inputs) node.add_string(field::node::input, input);
     node.add_string(field::node::output, output);
     node.add_string(field::node::op_type, std::string{operation});
-    if (unset_) node.add_string(field::node::doc_string, std::string{unset_note});
+    if (!note_.empty()) node.add_string(field::node::doc_string, std::string{note_});
     for (const auto& [name, value, type] : attributes) {
       protozero::pbf_writer attribute{node, field::node::attribute};
       attribute.add_string(field::attribute::name, name);
@@ -216,7 +223,7 @@ class OnnxWriter {
   const Element& element_;
   std::string graph_;
   int count_ = 0;
-  bool unset_ = false;
+  std::string_view note_;  // the doc_string of the nodes being written
 };
 
 }  // namespace typenet::inline TYPENET_TARGET::detail::io
