@@ -122,6 +122,7 @@ TEST_CASE("functions that differ at one input are kept apart") {
   CHECK(!interchangeable("max(x, 1e-30)", "max(x, 0)"));
   CHECK(!interchangeable("log(1.0000001 - tanh(x))", "log(1 - tanh(x))"));
   CHECK(!interchangeable("log(1 - 0.99999994 * tanh(x))", "log(1 - tanh(x))"));
+  CHECK(!interchangeable("log(1 - tanh(x) / 1.0000001)", "log(1 - tanh(x))"));
   CHECK(!interchangeable("log(1 - sin(x) + 1e-8)", "log(1e-8 - sin(x) + 1)"));
   CHECK(!interchangeable("where(x > 5, x, softplus(x))", "softplus(x)"));
   CHECK(!interchangeable("max(min(x, 0), 1)", "min(max(x, 1), 0)"));

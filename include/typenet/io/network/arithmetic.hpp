@@ -4,7 +4,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <iterator>
 #include <utility>
@@ -14,12 +13,8 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
-/// Whether multiplying or dividing by these numbers is exact.
 inline bool are_powers_of_two(const Numbers& numbers) {
-  return std::ranges::all_of(numbers, [](double number) {
-    int exponent = 0;
-    return std::abs(std::frexp(number, &exponent)) == 0.5;
-  });
+  return std::ranges::all_of(numbers, is_power_of_two);
 }
 
 /// Any term as a coefficient times powers.

@@ -82,16 +82,25 @@ inline Term sorted(Term term) {
   return term;
 }
 
+/// Whether multiplying or dividing by this number is exact.
+inline bool is_power_of_two(double number) {
+  int exponent = 0;
+  return std::abs(std::frexp(number, &exponent)) == 0.5;
+}
+
 /// Whether two terms differ only by the rounding of their constants.
 ///
-/// A number that was written down may be a guard, as in log(1.0000001 - x), so it must be equal. A
-/// coefficient need only be the same float, since ONNX holds a slope as one. A computed number may
-/// be off by four roundings: x / 1.4142135 is x * 0.70710677. Inside a comparison all must be
-/// identical, because a threshold that is one float away gives another result.
+/// - A number that was written down must be equal, since it may be a guard: log(1.0000001 - x).
+/// - A coefficient need only be the same float, since ONNX holds a slope as one.
+/// - A computed number may be off by four roundings: x / 1.4142135 is x * 0.70710677.
+/// - Nothing is a rounding of a power of two, so 1 - x / 1.0000001 is not 1 - x.
+/// - A comparison must be identical, since a threshold one float away gives another result.
 inline bool equivalent(const Term& a, const Term& b) {
   if (a.is_comparison()) return identical(a, b);
   const auto agree = [&](double first, double second) {
-    if (first == second || (a.name == "*" && same_float(first, second))) return true;
+    if (first == second) return true;
+    if (is_power_of_two(first) || is_power_of_two(second)) return false;
+    if (a.name == "*" && same_float(first, second)) return true;
     const double least = std::min(std::abs(first), std::abs(second));
     return (a.computed || b.computed) && std::abs(first - second) <= 0x1p-22 * least;
   };
