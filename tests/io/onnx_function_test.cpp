@@ -115,6 +115,13 @@ TEST_CASE("a type may write the file's function in another way") {
   CHECK(loads_into("1 / (1 + exp(-x))", "Sigmoid"));
 }
 
+TEST_CASE("a scaling that changes nothing is left for the type's scaling layer, if it has one") {
+  const std::string unit = "(max(x, 0) - 0) / 1";
+  CHECK(loads_into(unit, "ReLU, Standardize<4>"));
+  CHECK(loads_into(unit, "ReLU"));
+  CHECK(loads_into("max(" + unit + ", 0) * 2", "ReLU, Standardize<4>, ReLU, Rescale<4>"));
+}
+
 TEST_CASE("functions that differ at one input are kept apart") {
   CHECK(!interchangeable("x >= 1", "x > 1"));
   CHECK(!interchangeable("x > 1", "x > 1.0000001"));

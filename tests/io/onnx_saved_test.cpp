@@ -36,6 +36,7 @@ void check_own_files() {
   check_own_file<Scalar, Clamp<0, INFINITY>, Activation<where(x < 1, -INFINITY, x)>>();
   check_own_file<Scalar, LeakyReLU<1. / 3>, ELU<0.1>, Softplus, GELU, GELUTanh, SiLU, Step>();
   check_own_file<Scalar, Clamp<-INFINITY, INFINITY>, Slice<0, 2>, LeakyReLU<1>, Activation<x>>();
+  check_own_file<Scalar, Activation<max(max(-x, 0.5), 0.25)>, Activation<x - 0>, MinMax<2>>();
   check_own_file<Scalar, Activation<x - 1>, Rescale<2>, Residual<Rescale<2>>, RMSNorm<2, 0>>();
 }
 

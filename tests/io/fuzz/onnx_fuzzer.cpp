@@ -15,7 +15,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   std::optional<Network> network;
   try {
     network = read_network(std::as_bytes(std::span{data, size}), "");
-    match_network(*network, spell(*network), network->inputs, *network->precision);
+    for (const Element* element : {&float64, &float32})
+      match_network(*network, spell(*network), network->inputs, *element);
   } catch (const typenet::Error& error) {
     const bool out_of_range =
         std::string_view{error.what()}.find("cannot hold") != std::string_view::npos;

@@ -37,6 +37,7 @@ struct Layer {
   }
 
   bool is_scaling() const { return name == "Standardize" || name == "MinMax" || name == "Rescale"; }
+  bool is_affine() const { return is_scaling() || name == "BatchNorm"; }
   bool is_norm() const { return name == "BatchNorm" || name == "LayerNorm" || name == "RMSNorm"; }
   double default_eps() const { return is_norm() ? 1e-5 : 0; }
   double eps() const { return number(1, default_eps()); }

@@ -2,17 +2,15 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include <typenet/io/network/activation.hpp>
+#include <typenet/io/network/equivalence.hpp>
 #include <typenet/io/onnx/reader.hpp>
 #include <typenet/io/onnx/scaling.hpp>
 
@@ -37,8 +35,6 @@ class Matcher {
   Tensors tensors;
 
  private:
-  using Counts = std::pair<std::size_t, std::size_t>;
-
   [[noreturn]] static void differ(const Layer& layer, std::string_view found) {
     const std::string_view path{layer.path};
     refuse({"the file has ", found, " where the type has ", spell(layer),
@@ -49,12 +45,12 @@ class Matcher {
 
   /// Matches the first layers, and says how many of each list that took.
   Counts match_front(std::span<const Layer> type, std::span<const Layer> file) {
-    if (const auto counts = match_activations(type, file)) return *counts;
+    if (const auto counts = match_elementwise(type, file, precision_)) return *counts;
     if (type.empty()) refuse({"the file has ", spell(file[0]), " where the type has nothing more"});
     if (file.empty()) differ(type[0], "nothing more");
     const Layer& wanted = type[0];
     const Layer& found = file[0];
-    if (scales(wanted) && found.is_scaling()) return {1, match_scaling(type, file)};
+    if (wanted.is_affine() && found.is_scaling()) return {1, match_scaling(type, file)};
     if (wanted.name != found.name || !same_arguments(wanted, found)) differ(wanted, spell(found));
 
     if (wanted.name == "Gated") {
@@ -100,75 +96,16 @@ class Matcher {
     }
   }
 
-  /// The normal forms of the first none, one, two and more layers, as far as they are elementwise.
-  /// Each is made when it is first asked for.
-  class Prefixes {
-   public:
-    Prefixes(std::span<const Layer> layers, Reading reading, const Element& precision)
-        : layers_{layers}, reading_{reading}, precision_{precision} {}
-
-    const Term* of_length(std::size_t length) {
-      while (forms_.size() <= std::min(length, layers_.size()) && formula_) {
-        formula_ = apply_layers(layers_.subspan(forms_.size() - 1, 1), *formula_, reading_);
-        if (formula_) forms_.push_back(normal_form(*formula_, precision_));
-      }
-      return length < forms_.size() ? &forms_[length] : nullptr;
-    }
-
-   private:
-    std::span<const Layer> layers_;
-    Reading reading_;
-    const Element& precision_;
-    std::optional<Formula> formula_ = Formula{};
-    std::vector<Term> forms_{Term{}};
-  };
-
-  /// The fewest layers of each list that compute the same: one side may have split or joined them.
-  /// A layer that changes nothing, such as LeakyReLU<1>, needs none on the other side.
-  std::optional<Counts> match_activations(std::span<const Layer> type,
-                                          std::span<const Layer> file) const {
-    constexpr std::size_t most_of_type = 8;
-    constexpr std::size_t most_of_both = 64;
-    const auto both_readings = [&](std::span<const Layer> layers) {
-      return std::array{Prefixes{layers, Reading::as_spelled, precision_},
-                        Prefixes{layers, Reading::by_name, precision_}};
-    };
-    auto wanted = both_readings(type);
-    auto found = both_readings(file);
-    const auto agree = [&](std::size_t reading, Counts counts) {
-      const Term* first = wanted.at(reading).of_length(counts.first);
-      const Term* second = first != nullptr ? found.at(reading).of_length(counts.second) : nullptr;
-      return second != nullptr && equivalent(*first, *second);
-    };
-    for (std::size_t total = 2; total <= most_of_both; ++total) {
-      for (std::size_t i = 1; i <= std::min(most_of_type, total - 1); ++i) {
-        if (const Counts counts{i, total - i}; agree(0, counts) || agree(1, counts)) return counts;
-      }
-    }
-    const auto starts_idle = [](Prefixes& prefixes) {
-      const Term* first = prefixes.of_length(1);
-      return first != nullptr && first->name == "x";
-    };
-    if (starts_idle(wanted[0])) return Counts{1, 0};
-    // A scaling layer of the type needs the file's, even if that changes nothing.
-    if (starts_idle(found[0]) && !(file[0].is_scaling() && !type.empty() && scales(type[0])))
-      return Counts{0, 1};
-    return std::nullopt;
-  }
-
-  static bool scales(const Layer& layer) { return layer.is_scaling() || layer.name == "BatchNorm"; }
-
   /// Where the file scales in more steps than the type, the type's first layer takes in the extra
   /// ones.
   std::size_t match_scaling(std::span<const Layer> type, std::span<const Layer> file) {
     const Layer& wanted = type[0];
     if (wanted.size() != file[0].size()) differ(wanted, spell(file[0]));
-    const auto type_end = std::ranges::find_if_not(type, scales);
-    auto spare =
-        (std::ranges::find_if_not(file, scales) - file.begin()) - (type_end - type.begin());
-    if (type_end != type.end() && type_end->name == "Activation") spare = 0;
+    const std::size_t of_type = count_affine(type);
+    const std::size_t of_file = count_affine(file);
+    const bool before_activation = of_type < type.size() && type[of_type].name == "Activation";
     std::size_t count = 1;
-    while (spare-- > 0 && file[count].is_scaling()) ++count;
+    while (!before_activation && of_type + count <= of_file && file[count].is_scaling()) ++count;
 
     const auto converted = convert_scaling(file.first(count), wanted, element_);
     if (!converted)
