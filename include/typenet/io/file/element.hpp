@@ -76,6 +76,11 @@ inline std::int64_t count_of(std::span<const std::int64_t> shape) {
 
 using simd::is_finite;
 
+/// It looks at the bits, so that it works under -ffast-math too.
+inline bool is_nan(double value) {
+  return std::bit_cast<std::uint64_t>(value) << 1 > std::uint64_t{0x7ff} << 53;
+}
+
 template <std::floating_point T>
 bool all_finite(const std::vector<T>& values) {
   const std::size_t packed = values.size() - values.size() % simd::Pack<T>::lanes;

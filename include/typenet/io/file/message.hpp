@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cfenv>
 #include <charconv>
 #include <cmath>
@@ -9,7 +10,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
-#include <limits>
 #include <locale>
 #include <sstream>
 #include <string>
@@ -40,10 +40,10 @@ bool parse_number(std::string_view text, T& number) {
   const bool negative = text.starts_with('-');
   const std::string_view magnitude = text.substr(negative ? 1 : 0);
   T parsed = 0;
-  if (magnitude == "INFINITY" || magnitude == "inf") {
-    parsed = std::numeric_limits<T>::infinity();
-  } else if (magnitude == "nan") {
-    parsed = std::numeric_limits<T>::quiet_NaN();
+  if (magnitude == "INFINITY" || magnitude == "inf" || magnitude == "nan") {
+    // From bits, since clang warns of infinity() under -ffast-math.
+    const std::uint32_t bits = magnitude == "nan" ? 0x7fc0'0000 : 0x7f80'0000;
+    parsed = std::bit_cast<float>(bits);
   } else {
     // Streams differ in what they take beyond decimal numbers.
     if (magnitude.find_first_of(".0123456789") != 0 ||

@@ -3,10 +3,8 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <set>
 #include <span>
 #include <string>
@@ -28,11 +26,6 @@ struct Primitive {
 
   bool compares() const { return name.find_first_of("<=>") != std::string_view::npos; }
 };
-
-/// By its bits, which holds under -ffast-math too.
-inline bool is_nan(double value) {
-  return std::bit_cast<std::uint64_t>(value) << 1 > std::uint64_t{0x7ff} << 53;
-}
 
 inline constexpr auto primitives = std::to_array<Primitive>({
     {"+", "Add", [](Primitive::Operands v) { return v[0] + v[1]; }},

@@ -98,7 +98,7 @@ inline bool is_power_of_two(double number) {
 inline bool equivalent(const Term& a, const Term& b) {
   if (a.is_comparison()) return identical(a, b);
   const auto agree = [&](double first, double second) {
-    if (first == second) return true;
+    if (first == second || (is_nan(first) && is_nan(second))) return true;
     if (is_power_of_two(first) || is_power_of_two(second)) return false;
     if (a.name == "*" && same_float(first, second)) return true;
     const double least = std::min(std::abs(first), std::abs(second));
