@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cfenv>
 #include <charconv>
 #include <cmath>
@@ -9,7 +10,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
-#include <limits>
 #include <locale>
 #include <sstream>
 #include <string>
@@ -40,10 +40,10 @@ bool parse_number(std::string_view text, T& number) {
   const bool negative = text.starts_with('-');
   const std::string_view magnitude = text.substr(negative ? 1 : 0);
   T parsed = 0;
-  if (magnitude == "INFINITY" || magnitude == "inf") {
-    parsed = std::numeric_limits<T>::infinity();
-  } else if (magnitude == "nan") {
-    parsed = std::numeric_limits<T>::quiet_NaN();
+  if (magnitude == "INFINITY" || magnitude == "inf" || magnitude == "nan") {
+    // From bits, since clang warns of infinity() under -ffast-math.
+    const std::uint32_t bits = magnitude == "nan" ? 0x7fc0'0000 : 0x7f80'0000;
+    parsed = std::bit_cast<float>(bits);
   } else {
     // Streams differ in what they take beyond decimal numbers.
     if (magnitude.find_first_of(".0123456789") != 0 ||
@@ -102,15 +102,17 @@ inline std::string join(std::initializer_list<Piece> pieces) {
   raise(join(pieces).c_str());
 }
 
-/// A name from a file in quotes, cut short and free of control characters.
-inline std::string quote(std::string_view name) {
+/// A name from a file, cut short and free of control characters.
+inline std::string printable(std::string_view name) {
   constexpr std::size_t longest = 300;
   std::string text{name.substr(0, longest)};
   for (char& letter : text) {
     if (static_cast<unsigned char>(letter) < ' ') letter = '?';
   }
-  return join({"\"", text, name.size() > longest ? "...\"" : "\""});
+  return name.size() > longest ? text + "..." : text;
 }
+
+inline std::string quote(std::string_view name) { return join({"\"", printable(name), "\""}); }
 
 /// While it lives, no floating-point exception traps. Afterwards the caller's traps and flags are
 /// as they were. Checking a file means computing with whatever it holds, infinity and NaN included.

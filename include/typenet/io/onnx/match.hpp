@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -11,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <typenet/io/network/activation.hpp>
+#include <typenet/io/network/equivalence.hpp>
 #include <typenet/io/onnx/reader.hpp>
 #include <typenet/io/onnx/scaling.hpp>
 
@@ -19,26 +18,23 @@ namespace typenet::inline TYPENET_TARGET::detail::io {
 
 class Matcher {
  public:
-  /// `element` is the type in which the model will hold the values.
-  explicit Matcher(const Element& element) : element_{element} {}
+  /// The model will hold its values as `element`, and the file computes in `precision`. Constants
+  /// are compared in the narrower of the two.
+  Matcher(const Element& element, const Element& precision)
+      : element_{element}, precision_{element.bits < precision.bits ? element : precision} {}
 
   void match(std::span<const Layer> type, std::span<const Layer> file) {
-    while (!type.empty() && !file.empty()) {
+    while (!type.empty() || !file.empty()) {
       const auto [of_type, of_file] = match_front(type, file);
       type = type.subspan(of_type);
       file = file.subspan(of_file);
     }
-    if (!type.empty()) differ(type[0], "nothing more");
-    if (!file.empty())
-      refuse({"the file has ", spell(file[0]), " where the type has nothing more"});
   }
 
   /// By their names in the type. One value may stand for all of a tensor.
   Tensors tensors;
 
  private:
-  using Counts = std::pair<std::size_t, std::size_t>;
-
   [[noreturn]] static void differ(const Layer& layer, std::string_view found) {
     const std::string_view path{layer.path};
     refuse({"the file has ", found, " where the type has ", spell(layer),
@@ -49,10 +45,12 @@ class Matcher {
 
   /// Matches the first layers, and says how many of each list that took.
   Counts match_front(std::span<const Layer> type, std::span<const Layer> file) {
+    if (const auto counts = match_elementwise(type, file, precision_)) return *counts;
+    if (type.empty()) refuse({"the file has ", spell(file[0]), " where the type has nothing more"});
+    if (file.empty()) differ(type[0], "nothing more");
     const Layer& wanted = type[0];
     const Layer& found = file[0];
-    if (is_elementwise(wanted)) return match_activations(type, file);
-    if (scales(wanted) && found.is_scaling()) return {1, match_scaling(type, file)};
+    if (wanted.is_affine() && found.is_scaling()) return {1, match_scaling(type, file)};
     if (wanted.name != found.name || !same_arguments(wanted, found)) differ(wanted, spell(found));
 
     if (wanted.name == "Gated") {
@@ -72,7 +70,7 @@ class Matcher {
 
   static bool same_arguments(const Layer& wanted, const Layer& found) {
     if (wanted.is_norm())
-      return wanted.size() == found.size() && close({wanted.eps()}, {found.eps()});
+      return wanted.size() == found.size() && same_float(wanted.eps(), found.eps());
     return wanted.arguments.size() <= found.arguments.size() &&
            std::equal(wanted.arguments.begin(), wanted.arguments.end(), found.arguments.begin());
   }
@@ -98,37 +96,16 @@ class Matcher {
     }
   }
 
-  /// The fewest layers of each list that compute the same: one side may have split or joined them.
-  static Counts match_activations(std::span<const Layer> type, std::span<const Layer> file) {
-    const auto run = [](std::span<const Layer> layers, std::size_t most) {
-      layers = layers.first(std::min(most, layers.size()));
-      return static_cast<std::size_t>(std::ranges::find_if_not(layers, is_elementwise) -
-                                      layers.begin());
-    };
-    const std::size_t of_type = run(type, 4);
-    const std::size_t of_file = run(file, 32);
-    for (std::size_t total = 2; total <= of_type + of_file; ++total) {
-      for (std::size_t i = 1; i <= of_type && i < total; ++i) {
-        if (total - i <= of_file && same_function(type.first(i), file.first(total - i)))
-          return {i, total - i};
-      }
-    }
-    differ(type[0], spell(file[0]));
-  }
-
-  static bool scales(const Layer& layer) { return layer.is_scaling() || layer.name == "BatchNorm"; }
-
   /// Where the file scales in more steps than the type, the type's first layer takes in the extra
   /// ones.
   std::size_t match_scaling(std::span<const Layer> type, std::span<const Layer> file) {
     const Layer& wanted = type[0];
     if (wanted.size() != file[0].size()) differ(wanted, spell(file[0]));
-    const auto type_end = std::ranges::find_if_not(type, scales);
-    auto spare =
-        (std::ranges::find_if_not(file, scales) - file.begin()) - (type_end - type.begin());
-    if (type_end != type.end() && type_end->name == "Activation") spare = 0;
+    const std::size_t of_type = count_affine(type);
+    const std::size_t of_file = count_affine(file);
+    const bool before_activation = of_type < type.size() && type[of_type].name == "Activation";
     std::size_t count = 1;
-    while (spare-- > 0 && file[count].is_scaling()) ++count;
+    while (!before_activation && of_type + count <= of_file && file[count].is_scaling()) ++count;
 
     const auto converted = convert_scaling(file.first(count), wanted, element_);
     if (!converted)
@@ -138,12 +115,13 @@ class Matcher {
   }
 
   const Element& element_;
+  const Element& precision_;
 };
 
 /// The file's tensors by their names in `type`, which is a description.
 inline Tensors match_network(const Network& file, std::string_view type, std::int64_t inputs,
                              const Element& element) {
-  Matcher matcher{element};
+  Matcher matcher{element, *file.precision};
   try {
     matcher.match(parse_layers(type), file.layers);
     if (inputs != file.inputs)
