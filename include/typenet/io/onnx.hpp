@@ -60,7 +60,7 @@ inline std::string onnx_type(const Source& source, const OnnxOptions& options = 
 
 /// Takes the weights in the order of the graph, whose every operation must be in the model's type.
 /// On any fault it throws `Error`, and the model is as it was.
-template <AnyModel M>
+template <detail::WritableModel M>
 void load_onnx(M& model, const Source& source, const OnnxOptions& options = {}) {
   model.rewrite([&](auto* packed) {
     detail::io::load_onnx(source, options.output, describe<typename M::Net>(), M::inputs,
@@ -78,5 +78,8 @@ void save_onnx(const M& model, const std::filesystem::path& path) {
     save_file(path, writer.write(parse_layers(describe<typename M::Net>()), M::inputs, M::outputs));
   });
 }
+
+void load_onnx(detail::WrongModel, const Source&, const OnnxOptions& = {});
+void save_onnx(detail::WrongModel, const std::filesystem::path&);
 
 }  // namespace typenet::inline TYPENET_TARGET
