@@ -129,6 +129,15 @@ class OpenMpThread final : public Barrier {
   Failure& failure_;
   std::size_t passed_ = 0;
 };
+
+TYPENET_NOINLINE void on_threads(std::size_t threads, Waits waits, auto work) {
+  Failure failure;
+#pragma omp parallel num_threads(static_cast<int>(threads))
+  OpenMpThread{failure}.run(waits, work);
+  if (failure.exception) {
+    std::rethrow_exception(failure.exception);
+  }
+}
 #endif
 
 /// Calls `work(member)` on up to `threads` threads. If any throws, so does this, once all have
@@ -137,13 +146,7 @@ TYPENET_INLINE void in_parallel([[maybe_unused]] std::size_t threads, [[maybe_un
                                 auto work) {
 #ifdef _OPENMP
   if (threads > 1) {
-    Failure failure;
-#pragma omp parallel num_threads(static_cast<int>(threads))
-    OpenMpThread{failure}.run(waits, work);
-    if (failure.exception) {
-      std::rethrow_exception(failure.exception);
-    }
-    return;
+    return on_threads(threads, waits, work);
   }
 #endif
   work(Member{});

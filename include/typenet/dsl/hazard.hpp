@@ -18,10 +18,8 @@ consteval bool is_bounded() {
   if constexpr (!Branch<E>) {
     return !Expression<E>;
   } else if constexpr (AppliesAnyOf<E, Tanh, Sigmoid, Erf, Sin, Cos> ||
-                       Comparison<typename E::Op>) {
+                       Comparison<typename E::Op> || requires { E::Op::bounds; }) {
     return true;
-  } else if constexpr (Applies<E, Min> && Applies<decltype(E::a), Max>) {
-    return is_bounded<decltype(E::b)>() && is_bounded<decltype(E::a.b)>();
   } else if constexpr (AppliesAnyOf<E, Negate, Abs, Square, Add, Subtract, Multiply, Min, Max>) {
     return is_bounded<decltype(E::a)>() && is_bounded<decltype(E::b)>();
   } else {

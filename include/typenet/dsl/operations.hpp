@@ -52,6 +52,20 @@ struct Expm1 {
   static constexpr auto partial(auto self, auto /*a*/) { return self + 1; }
 };
 
+/// `Expm1` for a branch that is chosen only where the operand is not positive.
+struct Expm1OfNegative : Expm1 {
+  TYPENET_INLINE static constexpr auto value(auto a) { return expm1_of_negative(a); }
+};
+
+/// The operand, held between -Limit and Limit so that its powers cannot overflow. It is for the
+/// argument of a function that is flat beyond there, so its own slope may count as 1 everywhere.
+template <int Limit>
+struct Within {
+  static constexpr bool bounds = true;
+  TYPENET_INLINE static constexpr auto value(auto a) { return at_most(at_least(a, -Limit), Limit); }
+  static constexpr auto partial(auto /*self*/, auto /*a*/) { return Number{1}; }
+};
+
 struct Log {
   static constexpr std::string_view name = "log";
   TYPENET_INLINE static constexpr auto value(auto a) { return log(a); }
@@ -86,8 +100,7 @@ struct Erf {
   static constexpr std::string_view name = "erf";
   TYPENET_INLINE static constexpr auto value(auto a) { return erf(a); }
   static constexpr auto partial(auto /*self*/, auto a) {
-    // At 30 this is 0 already, and the square of a much larger number would overflow.
-    return 2 * std::numbers::inv_sqrtpi * exp(-square(min(max(a, -30), 30)));
+    return 2 * std::numbers::inv_sqrtpi * exp(-square(make<Within<30>>(a)));
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <limits>
 
@@ -40,6 +41,16 @@ TYPENET_INLINE constexpr auto read(const Operand& operand, auto at) {
   }
 }
 
+/// `f` of the operands' packs. A copy computes nothing, so its padding may stay as it is.
+template <class F>
+TYPENET_INLINE constexpr auto apply(const F& f, [[maybe_unused]] auto at, const auto&... operands) {
+  if constexpr (std::same_as<const F, decltype(same)>) {
+    return f(operands[at]...);
+  } else {
+    return f(read(operands, at)...);
+  }
+}
+
 /// The rows that one pack spans: several or one, by the layout. What is reduced over their features
 /// comes back as a pack in which each lane has its own row's result.
 template <class E>
@@ -55,7 +66,7 @@ class Strip {
       TYPENET_UNROLL_BY(2)
       for (std::size_t feature = 0; feature < E::features; feature += E::step) {
         const Cell at{row_, feature};
-        out.put(at, f(read(in, at)...));
+        out.put(at, kernel::apply(f, at, in...));
       }
     }
   }
@@ -114,7 +125,7 @@ class Strip {
     }
     if constexpr (E::features % E::step != 0) {
       const Cell at{row_, whole * E::step};
-      total = combine(total, select(Valid{count_}[at], f(read(in, at)...), identity));
+      total = combine(total, select(Valid{count_}[at], kernel::apply(f, at, in...), identity));
     }
     if constexpr (E::Layout::across_rows) {
       return total;
@@ -172,7 +183,7 @@ TYPENET_INLINE constexpr void combine_rows(Out out, auto combine, typename First
         // Packs past the last repeat it.
         const typename First::Cell at{
             row, (packs % together == 0 ? pack + i : std::min(pack + i, packs - 1)) * First::step};
-        const Pack total = combine(totals[i], f(read(first, at), read(rest, at)...));
+        const Pack total = combine(totals[i], kernel::apply(f, at, first, rest...));
         totals[i] = Layout::across_rows ? select(valid, total, totals[i]) : total;
       }
     }

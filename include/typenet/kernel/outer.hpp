@@ -13,9 +13,9 @@
 namespace typenet::inline TYPENET_TARGET::kernel {
 
 /// panel(d, w) = the sum over `count` rows of deep(first + r, d) * wide(r, w), plus with `add` what
-/// it was.
+/// it was. `squares` is as in `sum_tile`.
 template <simd::AnyPack P, std::size_t Columns, View Deep>
-TYPENET_INLINE void add_to_panel(auto panel, bool add, P& squares, Deep deep, std::size_t first,
+TYPENET_INLINE void add_to_panel(auto panel, bool add, auto squares, Deep deep, std::size_t first,
                                  auto wide, std::size_t count) {
   constexpr std::size_t strip = Deep::Layout::strip;
   for_each_run<detail::divide_up(Columns, P::lanes), widest_tile>(
@@ -27,11 +27,11 @@ TYPENET_INLINE void add_to_panel(auto panel, bool add, P& squares, Deep deep, st
               if constexpr (Deep::Layout::across_rows) {
                 const Grid a{deep.address(first, d), Size<strip>{}, Size<1>{}};
                 store_tile<P, Height, Width>(
-                    out, add, &squares,
+                    out, add, squares,
                     in_pieces<strip>(Term{a, b, count}, strip * Deep::stride, strip * wide.down));
               } else {
                 store_tile<P, Height, Width>(
-                    out, add, &squares,
+                    out, add, squares,
                     Term{Grid{deep.address(first, d), Size<1>{}, Deep::stride}, b, count});
               }
             });
@@ -71,7 +71,7 @@ TYPENET_INLINE void transpose_block(auto rows, B block, typename B::Cell at, std
 /// of `deep`. Does nothing, and returns false, if a sample shows too few, or if a zero might hide
 /// something in `wide` that is not finite.
 template <std::size_t Columns, simd::AnyPack P, View Deep>
-TYPENET_INLINE bool add_sparse(auto matrix, bool add, P& squares, Deep deep, View auto wide) {
+TYPENET_INLINE bool add_sparse(auto matrix, bool add, auto squares, Deep deep, View auto wide) {
   using T = typename P::Scalar;
   const auto bits_of = [&](std::size_t top, std::size_t feature) {
     const std::size_t count = std::min(word, deep.count - top);
@@ -101,7 +101,7 @@ TYPENET_INLINE bool add_sparse(auto matrix, bool add, P& squares, Deep deep, Vie
     for_each_span<Columns, P::lanes>(matrix, [&](auto out, std::size_t column, auto packs) {
       transpose_block<P>(rows, wide, {top, column}, std::min(word, deep.count - top),
                          std::min(packs * P::lanes, Columns - column));
-      store_rows<P, packs()>(out, add || top > 0, &squares,
+      store_rows<P, packs()>(out, add || top > 0, squares,
                              Strips<T, P::lanes>{deep.address(top, 0), P::lanes * Deep::stride},
                              rows, chosen);
     });
@@ -128,7 +128,8 @@ struct Column {
 };
 
 /// matrix(d, w) = the sum over rows of deep(r, d) * wide(r, w), plus with `add` what it was.
-/// Returns true only if the result is moderate, which is quicker to see here than afterwards.
+/// Returns false if the matrix is large and the result may not be moderate. For such a matrix that
+/// is quicker to see here than afterwards.
 template <class T, std::size_t Depth, std::size_t Width, bool Expands, View Deep, View Wide>
 TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool add, Deep deep,
                                   Wide wide) {
@@ -136,11 +137,19 @@ TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
   using Row = Vector<T, Width, Layout::lanes>;
   using P = typename Row::Pack;
   constexpr Size<P::lanes> lanes;
-  P squares = 0;
+  constexpr bool large = is_large(Panels{Depth, Width}.extent());
+  P total = 0;
+  const auto squares = [&total] {
+    if constexpr (large) {
+      return &total;
+    } else {
+      return nullptr;
+    }
+  }();
   std::size_t done = 0;
   if constexpr (constexpr std::size_t sparse = sparse_columns(Depth, Width, P::lanes);
                 sparse > 0 && Expands && Layout::across_rows && Depth <= 4096) {
-    done = add_sparse<sparse>(matrix, add, squares, deep, wide) ? sparse : 0;
+    done = add_sparse<sparse, P>(matrix, add, squares, deep, wide) ? sparse : 0;
   }
   matrix.for_each_panel(
       [&]<std::size_t Columns, std::size_t Stride>(Panel<T, Columns, Stride, false> part) {
@@ -163,8 +172,8 @@ TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
           }
           for (std::size_t d = 0; d < Depth; ++d) {
             add_rows(Row{panel(d, 0)}, product, wide, Column<Deep>{deep, d});
-            for (std::size_t pack = 0; pack * P::lanes < Columns; ++pack) {
-              squares = squares + square(P::load(panel(d, pack)));
+            for (std::size_t pack = 0; large && pack * P::lanes < Columns; ++pack) {
+              total = total + square(P::load(panel(d, pack)));
             }
           }
         } else {
@@ -178,7 +187,7 @@ TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
           }
         }
       });
-  return simd::all_below<P, 2 * moderate_exponent>(squares.array().data(), P::lanes);
+  return !large || simd::all_below<P, 2 * moderate_exponent>(total.array().data(), P::lanes);
 }
 
 /// gradient(o, i) += the sum over rows of dy(r, o) * x(r, i). Both are `Block`s. A `backward` calls
@@ -192,7 +201,7 @@ TYPENET_INLINE void add_outer(MatrixGradient<Matrix<T, Depth, Width, Expands>> g
   } else {
     moderate = add_to_matrix(gradient.matrix, !gradient.stale, dy.read_only(), x.read_only());
   }
-  if (!moderate && is_large(Panels{Depth, Width}.extent())) {
+  if (!moderate) {
     gradient.doubt();
   }
 }

@@ -56,7 +56,7 @@ struct ReLU : Activation<max(x, 0)> {};
 struct GELU : Activation<0.5 * x * (1 + erf(x * (1 / sqrt2)))> {};
 
 /// Past 9 the tanh in `GELUTanh` is 1 or -1, and the cube of a large input would overflow.
-inline constexpr auto within_9 = min(max(x, -9), 9);
+inline constexpr auto within_9 = tree::make<tree::Within<9>>(x);
 inline constexpr double gelu_factor = sqrt2 * inv_sqrtpi;
 struct GELUTanh
     : Activation<0.5 * x +
@@ -70,7 +70,7 @@ template <Number Alpha = 0.01>
 struct LeakyReLU : Activation<where(0 < x, x, Alpha* x)> {};
 
 template <Number Alpha = 1>
-struct ELU : Activation<where(0 < x, x, Alpha* expm1(x))> {};
+struct ELU : Activation<where(0 < x, x, Alpha* tree::make<tree::Expm1OfNegative>(x))> {};
 
 template <Number Low, Number High>
 struct Clamp : Activation<min(max(x, Low), High)> {

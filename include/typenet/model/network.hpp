@@ -53,7 +53,7 @@ consteval auto find_mistake() {
   } else if constexpr (kind != protocol::Fault::none) {
     return []<std::size_t... I>(std::index_sequence<I...>) {
       using At = compile_error::AtLayer<G::fault.position[G::fault.depth - 1 - I]...>;
-      return std::tuple_element<static_cast<std::size_t>(kind),
+      return std::tuple_element<static_cast<std::size_t>(G::fault.kind),
                                 FaultErrors<At, compile_error::Expected<G::fault.expected>,
                                             compile_error::Given<G::fault.given>>>{};
     }(std::make_index_sequence<G::fault.depth>{});

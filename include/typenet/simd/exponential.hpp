@@ -102,6 +102,13 @@ TYPENET_INLINE constexpr P expm1(P x) {
   return half + half;
 }
 
+/// expm1(min(x, 0)), which is quicker than `expm1` and never overflows.
+template <AnyPack P>
+TYPENET_INLINE constexpr P expm1_of_negative(P x) {
+  const Exponential<P> e{at_most(at_least(x, -exp_negligible<typename P::Scalar>), 0)};
+  return opaque(fma(e.n.power_of_two(), e.excess, opaque(e.n.power_of_two() - 1)));
+}
+
 /// With x = n ln(2) / 2 + r, tanh of the first term is (2^n - 1) / (2^n + 1), and the addition
 /// formula gives the rest in one division.
 template <AnyPack P>

@@ -54,7 +54,7 @@ struct Update {
           std::copy_n(moments + m * G::extent + first, count, copy.data() + (1 + m) * most);
         }
         if (trained) {
-          optimise({copy.data(), gradients + first, copy.data() + most, most, count});
+          optimise(copy.data(), gradients + first, copy.data() + most, most, count);
         } else if (tensor.role == protocol::Role::running) {
           follow(copy.data(), gradients + first, count, tensor.momentum);
         }
@@ -74,7 +74,7 @@ struct Update {
       for (const auto stretch : trained_stretches<G>) {
         const std::size_t begin = std::clamp(stretch.begin, first, first + count);
         const std::size_t end = std::clamp(stretch.end, first, first + count);
-        optimise({weights + begin, gradients + begin, moments + begin, G::extent, end - begin});
+        optimise(weights + begin, gradients + begin, moments + begin, G::extent, end - begin);
       }
     });
     if constexpr (values_with(protocol::Role::running, G::tensors) +
@@ -93,7 +93,11 @@ struct Update {
   }
 
  private:
-  TYPENET_NOINLINE void optimise(const Slots<T>& run) const { optimizer.update(run, step); }
+  /// Takes the fields of `Slots` one by one, so that they are passed in registers.
+  TYPENET_NOINLINE void optimise(T* weights, const T* slopes, T* state, std::size_t apart,
+                                 std::size_t count) const {
+    optimizer.update(Slots<T>{weights, slopes, state, apart, count}, step);
+  }
 
   /// Moves running statistics the share `momentum` of the way to the latest batch's.
   static void follow(T* running, const T* batch, std::size_t count, double momentum) {
