@@ -24,8 +24,8 @@ TEMPLATE_TEST_CASE("one gradient that overflows stops the update, and large ones
   const std::size_t row = GENERATE(0U, 149U);
   const std::size_t input = GENERATE(std::size_t{0}, M::inputs - 1);
   x[row * M::inputs + input] = dy[(row + 1) * M::outputs - 1] = 1e20F;
-  trainer.backward_from(x, dy);
-  trainer.update();
+  CHECK_THROWS_AS(trainer.backward_from(x, dy), Error);
+  CHECK_FALSE(trainer.update());
   CHECK(values(model.template get<"weight">()) == Values(M::parameter_count, 0));
 
   std::fill_n(&x[row * M::inputs], M::inputs, 1e19F);

@@ -134,14 +134,17 @@ TEST_CASE("zero times a weight that is not finite is NaN, however the weight got
   SECTION("by a copy") { model = bad; }
   SECTION("by a move") { model = Wide{bad}; }
   SECTION("by mixing") { model.lerp(bad, 0.5); }
-  SECTION("by a step that overflows") {
-    std::vector<float> row(Wide::inputs);
-    row[3] = 1e15F;
-    Trainer trainer{model, MSE{}, SGD{.lr = 1e20}};
-    REQUIRE(std::isfinite(trainer.step(row, std::vector<float>(Wide::outputs))));
-    REQUIRE(std::isfinite(model.get<"0.bias">()[0]));
-  }
   CHECK(shows_nan(model));
+}
+
+TEST_CASE("a step cannot bring in a weight that is not finite") {
+  Wide model;
+  std::vector<float> row(Wide::inputs);
+  row[3] = 1e15F;
+  Trainer trainer{model, MSE{}, SGD{.lr = 1e20}};
+  REQUIRE(std::isfinite(trainer.backward(row, std::vector<float>(Wide::outputs))));
+  CHECK_FALSE(trainer.update());
+  CHECK(!shows_nan(model));
 }
 
 TEST_CASE("a 16-bit weight that is not finite shows in either half of its float") {
@@ -158,7 +161,7 @@ TEST_CASE("a row of zeros does not hide an output gradient that is NaN") {
   Trainer trainer{model, SGD{}};
   std::vector<float> dy(std::size_t{64} * 97);
   dy.back() = std::numeric_limits<float>::quiet_NaN();
-  trainer.backward_from(std::vector<float>(std::size_t{64} * 67), dy);
-  trainer.update();
+  CHECK_THROWS_AS(trainer.backward_from(std::vector<float>(std::size_t{64} * 67), dy), Error);
+  CHECK_FALSE(trainer.update());
   CHECK(trainer.state().steps == 0);
 }
