@@ -194,7 +194,8 @@ using Folded =
 /// the types `Kept` stay. Throws `Error`, naming the layer to keep, if accuracy would be lost.
 template <class... Kept, AnyModel M>
 [[nodiscard]] Model<Folded<typename M::Net, Kept...>, typename M::Scalar> fold(const M& model) {
-  static_assert(!M::Graph::halved, "fold a float model, then convert the result to BFloat16");
+  static_assert(M::Graph::format.is_native(),
+                "fold a float model, then convert the result to BFloat16");
   Model<Folded<typename M::Net, Kept...>, typename M::Scalar> folded;
   folded.rewrite([&](auto* packed) {
     detail::Folding<typename M::Graph, Kept...>::write(model.packed().data(), packed);

@@ -44,7 +44,7 @@ template <AnyModel M>
     result.layers.push_back(
         {heading, N::Takes::features, N::Gives::features,
          detail::values_with(protocol::Role::trained, N::Code::tensors),
-         detail::extent_of(N::Code::tensors, M::Graph::halved) * sizeof(typename M::Scalar)});
+         detail::extent_of(N::Code::tensors, M::Graph::format) * sizeof(typename M::Scalar)});
   });
   return result;
 }

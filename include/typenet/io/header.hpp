@@ -132,11 +132,6 @@ struct ModelSource {
   }
 };
 
-template <class T>
-inline constexpr std::string_view scalar_name = std::same_as<T, float>    ? "float"
-                                                : std::same_as<T, double> ? "double"
-                                                                          : "BFloat16";
-
 }  // namespace detail::io
 
 /// Writes a header that defines a constant model called `name`, with these weights bit for bit.
@@ -150,13 +145,13 @@ void save_header(const M& model, const std::filesystem::path& path, std::string_
     const std::span<const Scalar> packed = model.packed();
     // Only to refuse weights that are not finite.
     read_out(places_of(model.tensors, packed.data()), [](const auto&...) {});
-    const ModelSource source{
-        name,
-        join({type_source<typename M::Net>(options), ", ", scalar_name<typename M::Number>}),
-        scalar_name<Scalar>,
-        packed.size(),
-        detail::fingerprint(model.tensors),
-        " = " + braced_list(packed)};
+    const ModelSource source{name,
+                             join({type_source<typename M::Net>(options), ", ",
+                                   M::Graph::format.template name<Scalar>()}),
+                             detail::NumberFormat{}.name<Scalar>(),
+                             packed.size(),
+                             detail::fingerprint(model.tensors),
+                             " = " + braced_list(packed)};
     source.save(path, options);
   });
 }

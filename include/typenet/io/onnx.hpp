@@ -36,7 +36,7 @@ std::set<std::string> load_onnx(const Source& source, std::string_view output,
     std::vector<std::string> faulty;
     for (const protocol::Tensor& tensor : table) {
       const Numbers& values = tensors.at(tensor.name.c_str()).values;
-      if (!can_hold(std::vector<T>(values.begin(), values.end()), tensor.halved))
+      if (!can_hold(std::vector<T>(values.begin(), values.end()), tensor.format))
         faulty.push_back(quote(tensor.name.view()));
     }
     if (!faulty.empty())

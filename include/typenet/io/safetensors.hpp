@@ -38,7 +38,7 @@ bool fill(SafetensorsReader& reader, Contents contents, const std::vector<Place<
     const bool counts = place.tensor->role == protocol::Role::counter;
     // No result depends on BatchNorm's count, and PyTorch too loads a file without it.
     const bool optional = !strict && counts && place.name.ends_with("num_batches_tracked");
-    wanted.push_back({place.name, shape_of(*place.tensor), counts, place.tensor->halved, optional});
+    wanted.push_back({place.name, shape_of(*place.tensor), counts, place.tensor->format, optional});
   }
   const StateDict tensors = strict ? stored_tensors(reader.header()) : state_dict(reader.header());
   TensorMatcher matcher{reader, tensors, wanted, options};

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include <typenet/core/bfloat16.hpp>
+#include <typenet/core/number_format.hpp>
 #include <typenet/core/sizes.hpp>
 
 namespace typenet::inline TYPENET_TARGET::kernel {
@@ -53,21 +53,21 @@ struct LocalGrid {
   }
 };
 
-/// A grid of 16-bit numbers, in which two rows share the floats of one row of `G`, so that one load
-/// serves both. Row 0 is in half `first` of its floats.
-template <class G, class First>
-struct Halves : G {
-  static constexpr std::size_t unit = 2;
+/// A grid of numbers in a narrow format, whose words lie in the grid `G`. Its row 0 is number
+/// `first` in the words of row 0.
+template <detail::NumberFormat Format, class G, class First>
+struct NarrowGrid : G {
+  static constexpr std::size_t unit = Format.rows_per_word();
 
   [[no_unique_address]] First first;
 
-  [[nodiscard]] TYPENET_INLINE constexpr Halves from(std::size_t i, std::size_t j) const {
-    return {G::from(i / 2, j), first};
+  [[nodiscard]] TYPENET_INLINE constexpr NarrowGrid from(std::size_t i, std::size_t j) const {
+    return {G::from(i / unit, j), first};
   }
 
   template <class P, bool Broadcast>
   [[nodiscard]] TYPENET_INLINE constexpr P get(std::size_t i, std::size_t j) const {
-    return detail::half_of(G::template get<P, Broadcast>((first + i) / 2, j), (first + i) % 2);
+    return Format.extract(G::template get<P, Broadcast>((first + i) / unit, j), first + i);
   }
 };
 

@@ -46,7 +46,7 @@ constexpr bool along_outputs(std::size_t outputs, std::size_t inputs) {
 }
 
 /// One panel of a matrix: its columns from `first` on.
-template <class T, std::size_t Columns, std::size_t Stride, bool Halved>
+template <class T, std::size_t Columns, std::size_t Stride, detail::NumberFormat Format>
 struct Panel {
   static constexpr std::size_t columns = Columns;
   static constexpr std::size_t stride = Stride;
@@ -57,33 +57,34 @@ struct Panel {
   /// As a tile's operand, whose element (i, j) is at row + i and column + j * Step.
   template <std::size_t Step, class Row>
   [[nodiscard]] TYPENET_INLINE constexpr auto grid(Row row, std::size_t column) const {
-    const Grid floats{data + (Halved ? row / 2 : row) * Stride + column, Size<Stride>{},
-                      Size<Step>{}};
-    if constexpr (!Halved) {
-      return floats;
+    const Grid words{data + Format.word_row(row) * Stride + column, Size<Stride>{}, Size<Step>{}};
+    using Narrow = NarrowGrid<Format, std::remove_const_t<decltype(words)>, Row>;
+    if constexpr (Format.is_native()) {
+      return words;
     } else if constexpr (std::same_as<Row, Size<0>>) {
-      return Halves<std::remove_const_t<decltype(floats)>, Row>{floats, row};
+      return Narrow{words, row};
     } else {
-      return Halves<std::remove_const_t<decltype(floats)>, Row>{floats, row % 2};
+      return Narrow{words, row % Narrow::unit};
     }
   }
 };
 
 /// A view of a matrix as a map from inputs to outputs. With `Expands` the outputs are its width and
-/// the inputs its depth; without, the reverse. With `Halved` its numbers have 16 bits.
-template <class T, std::size_t Depth, std::size_t Width, bool Expands, bool Halved = false>
+/// the inputs its depth; without, the reverse.
+template <class T, std::size_t Depth, std::size_t Width, bool Expands,
+          detail::NumberFormat Format = detail::NumberFormat{}>
 struct Matrix {
   static constexpr bool expands = Expands;
   static constexpr std::size_t depth = Depth;
   static constexpr std::size_t width = Width;
   static constexpr std::size_t inputs = Expands ? Depth : Width;
   static constexpr std::size_t outputs = Expands ? Width : Depth;
-  static constexpr Panels panels{Halved ? detail::divide_up(Depth, 2) : Depth, Width};
+  static constexpr Panels panels{detail::divide_up(Depth, Format.rows_per_word()), Width};
 
   T* data;
 
   template <std::size_t Columns>
-  [[nodiscard]] TYPENET_INLINE constexpr Panel<T, Columns, panels.stride_of(Columns), Halved> panel(
+  [[nodiscard]] TYPENET_INLINE constexpr Panel<T, Columns, panels.stride_of(Columns), Format> panel(
       std::size_t first) const {
     return {data + first * panels.depth, first};
   }
@@ -94,7 +95,7 @@ struct Matrix {
             TYPENET_FLATTEN { f(panel<Columns>(first)); });
   }
 
-  friend constexpr Matrix<T, Depth, Width, !Expands, Halved> transposed(Matrix matrix) {
+  friend constexpr Matrix<T, Depth, Width, !Expands, Format> transposed(Matrix matrix) {
     return {matrix.data};
   }
 };

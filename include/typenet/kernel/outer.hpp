@@ -151,42 +151,42 @@ TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
                 sparse > 0 && Expands && Layout::across_rows && Depth <= 4096) {
     done = add_sparse<sparse, P>(matrix, add, squares, deep, wide) ? sparse : 0;
   }
-  matrix.for_each_panel(
-      [&]<std::size_t Columns, std::size_t Stride>(Panel<T, Columns, Stride, false> part) {
-        const auto [data, first] = part;
-        if (first < done) {
-          return;
+  matrix.for_each_panel([&]<std::size_t Columns, std::size_t Stride>(
+                            Panel<T, Columns, Stride, detail::NumberFormat{}> part) {
+    const auto [data, first] = part;
+    if (first < done) {
+      return;
+    }
+    const auto panel = part.template grid<P::lanes>(Size<0>{}, 0);
+    if constexpr (!Layout::across_rows) {
+      add_to_panel<P, Columns>(panel, add, squares, deep, 0,
+                               Grid{wide.address(0, first), Wide::stride, lanes}, wide.count);
+      // The padding of `wide` may hold anything, but a matrix's is zero.
+      for (std::size_t d = 0; Columns % P::lanes != 0 && d < Depth; ++d) {
+        T* const last = panel(d, Columns / P::lanes);
+        select(P::first(Columns % P::lanes), P::load(last), 0).store(last);
+      }
+    } else if constexpr (folding_is_quicker({Depth, Width}, Layout::lanes)) {
+      if (!add) {
+        std::fill_n(data, Depth * Stride, 0);
+      }
+      for (std::size_t d = 0; d < Depth; ++d) {
+        add_rows(Row{panel(d, 0)}, product, wide, Column<Deep>{deep, d});
+        for (std::size_t pack = 0; large && pack * P::lanes < Columns; ++pack) {
+          total = total + square(P::load(panel(d, pack)));
         }
-        const auto panel = part.template grid<P::lanes>(Size<0>{}, 0);
-        if constexpr (!Layout::across_rows) {
-          add_to_panel<P, Columns>(panel, add, squares, deep, 0,
-                                   Grid{wide.address(0, first), Wide::stride, lanes}, wide.count);
-          // The padding of `wide` may hold anything, but a matrix's is zero.
-          for (std::size_t d = 0; Columns % P::lanes != 0 && d < Depth; ++d) {
-            T* const last = panel(d, Columns / P::lanes);
-            select(P::first(Columns % P::lanes), P::load(last), 0).store(last);
-          }
-        } else if constexpr (folding_is_quicker({Depth, Width}, Layout::lanes)) {
-          if (!add) {
-            std::fill_n(data, Depth * Stride, 0);
-          }
-          for (std::size_t d = 0; d < Depth; ++d) {
-            add_rows(Row{panel(d, 0)}, product, wide, Column<Deep>{deep, d});
-            for (std::size_t pack = 0; large && pack * P::lanes < Columns; ++pack) {
-              total = total + square(P::load(panel(d, pack)));
-            }
-          }
-        } else {
-          constexpr std::size_t most = 64;
-          LocalGrid<P, most, Stride / P::lanes> room;
-          const auto rows = room.grid();
-          for (std::size_t row = 0; row < wide.count; row += most) {
-            const std::size_t count = std::min(most, wide.count - row);
-            transpose_block<P>(rows, wide, {row, first}, count, Columns);
-            add_to_panel<P, Columns>(panel, add || row > 0, squares, deep, row, rows, count);
-          }
-        }
-      });
+      }
+    } else {
+      constexpr std::size_t most = 64;
+      LocalGrid<P, most, Stride / P::lanes> room;
+      const auto rows = room.grid();
+      for (std::size_t row = 0; row < wide.count; row += most) {
+        const std::size_t count = std::min(most, wide.count - row);
+        transpose_block<P>(rows, wide, {row, first}, count, Columns);
+        add_to_panel<P, Columns>(panel, add || row > 0, squares, deep, row, rows, count);
+      }
+    }
+  });
   return !large || simd::all_below<P, 2 * moderate_exponent>(total.array().data(), P::lanes);
 }
 

@@ -111,9 +111,9 @@ class Chain {
   template <std::size_t I>
   using At = std::tuple_element_t<I, std::tuple<Stages...>>;
 
-  template <bool Keeps, bool Halved = false>
+  template <bool Keeps, NumberFormat Format = NumberFormat{}>
   static constexpr Plan<length> plan{
-      {{{extent_of(Stages::Code::tensors, Halved),
+      {{{extent_of(Stages::Code::tensors, Format),
          Stages::Code::scratch + Stages::Code::blocks* footprint(Stages::inputs),
          Stages::Code::tape + Stages::Code::blocks* footprint(Stages::inputs),
          footprint(Stages::outputs), Stages::activated, Stages::needs_input}...}},
@@ -168,7 +168,7 @@ class Chain {
   template <std::size_t I, class Pass>
   TYPENET_INLINE static constexpr protocol::Context<Pass, typename At<I>::Code> context(
       const Pass& pass) {
-    constexpr Rooms rooms = plan<Pass::keeps, Pass::halved>.rooms[I];
+    constexpr Rooms rooms = plan<Pass::keeps, Pass::format>.rooms[I];
     return {pass.part(I, rooms.tensors, rooms.own)};
   }
 

@@ -33,12 +33,12 @@ constexpr std::size_t footprint(std::size_t features) {
 }
 
 /// One trip of some rows through a network, or through part of one.
-template <class L, Mode M, class Observer = Unobserved, bool Halved = false>
+template <class L, Mode M, class Observer = Unobserved,
+          detail::NumberFormat Format = detail::NumberFormat{}>
 struct Pass {
   using Layout = L;
   using Scalar = typename L::Scalar;
-  /// Whether the matrices have 16 bits.
-  static constexpr bool halved = Halved;
+  static constexpr detail::NumberFormat format = Format;  ///< Of the matrices.
   static constexpr bool training = M == Mode::training;
   /// Whether `backward` follows.
   static constexpr bool keeps = M != Mode::inference;
@@ -78,7 +78,7 @@ struct Pass {
 /// A pass that has reached the layer `Code`.
 template <class P, class Code>
 struct Context : P {
-  static constexpr auto tensors = detail::laid_out(Code::tensors, P::halved);
+  static constexpr auto tensors = detail::laid_out(Code::tensors, P::format);
 
   [[nodiscard]] TYPENET_INLINE constexpr P pass() const { return *this; }
 };
@@ -94,7 +94,7 @@ TYPENET_INLINE constexpr auto view_of(T* values) {
     constexpr bool expands = tensor.along_rows();
     if constexpr (tensor.rank == 2) {
       return kernel::Matrix<T, expands ? tensor.columns : tensor.rows, tensor.panels().width,
-                            expands, tensor.halved>{values + offset};
+                            expands, tensor.format>{values + offset};
     } else {
       return kernel::Vector<T, tensor.columns, Context::Layout::lanes>{values + offset};
     }

@@ -38,7 +38,7 @@ struct Gated : protocol::Layer {
 
     template <class Context>
     TYPENET_INLINE static constexpr auto right(const Context& context) {
-      constexpr std::size_t before = detail::extent_of(Left::tensors, Context::halved);
+      constexpr std::size_t before = detail::extent_of(Left::tensors, Context::format);
       return context.part(1, before, Context::keeps ? head + LeftChain::tape : wide);
     }
 

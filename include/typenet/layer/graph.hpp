@@ -93,7 +93,7 @@ struct Graph<Net, In, hana::basic_tuple<Start, N...>> {
   using Nodes = hana::basic_tuple<N...>;
   static constexpr auto place = places<Net>();
 
-  static constexpr bool halved = false;
+  static constexpr NumberFormat format{};
   static constexpr std::size_t inputs = In::features;
   static constexpr std::size_t outputs = std::array{inputs, N::Gives::features...}.back();
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -34,7 +33,7 @@ struct Tensor {
   double momentum = 0;
   std::size_t mark = 0;    ///< From `offset` to a scaling layer's mark.
   std::size_t offset = 0;  ///< Set when the table is made.
-  bool halved = false;     ///< Whether two rows of its panels share their floats.
+  detail::NumberFormat format{};
 
   [[nodiscard]] constexpr std::size_t size() const { return rows * columns; }
 
@@ -43,20 +42,20 @@ struct Tensor {
   }
 
   [[nodiscard]] constexpr kernel::Panels panels() const {
-    return {detail::divide_up(along_rows() ? columns : rows, halved ? 2 : 1),
+    return {detail::divide_up(along_rows() ? columns : rows, format.rows_per_word()),
             along_rows() ? rows : columns};
   }
 
   [[nodiscard]] constexpr std::size_t position(std::size_t row, std::size_t column) const {
     return offset +
-           panels().position(depth(row, column) >> (halved ? 1 : 0), along_rows() ? row : column);
+           panels().position(format.word_row(depth(row, column)), along_rows() ? row : column);
   }
 
-  /// This tensor as a `BFloat16` model holds it.
-  [[nodiscard]] constexpr Tensor in_halves() const {
+  /// This tensor in a model whose matrices have that format. Vectors are always native.
+  [[nodiscard]] constexpr Tensor in_format(detail::NumberFormat of_matrices) const {
     Tensor tensor = *this;
     if (rank == 2) {
-      tensor.halved = true;
+      tensor.format = of_matrices;
       tensor.extent = detail::round_up(tensor.panels().extent(), detail::line);
     }
     return tensor;
@@ -66,26 +65,8 @@ struct Tensor {
   template <class T>
   [[nodiscard]] constexpr double read(const T* values, std::size_t i) const {
     const T* const at = values + position(i / columns, i % columns);
-    if constexpr (std::same_as<T, float>) {
-      if (halved) {
-        return static_cast<double>(
-            detail::half_of(simd::Pack<T, 1>{*at}, depth(i / columns, i % columns) % 2).value);
-      }
-    }
-    const auto value = static_cast<double>(at[0]);
+    const auto value = static_cast<double>(format.extract(*at, depth(i / columns, i % columns)));
     return role == Role::counter ? value + static_cast<double>(at[1]) * carry : value;
-  }
-
-  /// Puts a value from row `d` of the panels in its place.
-  template <class T>
-  constexpr void store(T& place, std::size_t d, auto value) const {
-    if constexpr (std::same_as<T, float>) {
-      if (halved) {
-        place = detail::with_half(place, d % 2, static_cast<double>(value));
-        return;
-      }
-    }
-    place = static_cast<T>(value);
   }
 
   /// Sets each value to `source(i)`, called in row-major order, and marks a scaling layer as set.
@@ -101,8 +82,8 @@ struct Tensor {
     const Tensor self = *this;  // A copy, which the stores below cannot change.
     for (std::size_t row = 0; row < self.rows; ++row) {
       for (std::size_t column = 0; column < self.columns; ++column) {
-        self.store(values[self.position(row, column)], self.depth(row, column),
-                   source(row * self.columns + column));
+        self.format.insert(values[self.position(row, column)], self.depth(row, column),
+                           source(row * self.columns + column));
       }
     }
     if (role == Role::scaling) {
@@ -185,13 +166,13 @@ constexpr std::array<protocol::Tensor, N> under(const Name& prefix,
   return tensors;
 }
 
-/// Lays tensors end to end; if `halved`, as a `BFloat16` model does.
+/// Lays tensors end to end, with the matrices in that format.
 template <std::size_t N>
 constexpr std::array<protocol::Tensor, N> laid_out(std::array<protocol::Tensor, N> tensors,
-                                                   bool halved = false) {
+                                                   NumberFormat format = {}) {
   std::size_t offset = 0;
   for (protocol::Tensor& tensor : tensors) {
-    tensor = halved ? tensor.in_halves() : tensor;
+    tensor = tensor.in_format(format);
     tensor.offset = offset;
     offset += tensor.extent;
   }
@@ -207,9 +188,9 @@ constexpr std::size_t sum_over_tensors(const auto& tensors, auto measure) {
   return sum;
 }
 
-constexpr std::size_t extent_of(const auto& tensors, bool halved = false) {
-  return sum_over_tensors(tensors, [halved](const protocol::Tensor& tensor) {
-    return (halved ? tensor.in_halves() : tensor).extent;
+constexpr std::size_t extent_of(const auto& tensors, NumberFormat format = {}) {
+  return sum_over_tensors(tensors, [format](const protocol::Tensor& tensor) {
+    return tensor.in_format(format).extent;
   });
 }
 
@@ -222,14 +203,13 @@ template <simd::Real T>
 bool tensors_are_finite(std::span<const protocol::Tensor> tensors, const T* values) {
   using P = simd::Pack<T>;
   return std::ranges::all_of(tensors, [values](const protocol::Tensor& tensor) {
-    const T* const first = values + tensor.offset;
-    if constexpr (std::same_as<T, float>) {
-      if (tensor.halved &&
-          !simd::all_finite<P>(first, tensor.extent, [](P pairs) { return half_of(pairs, 0); })) {
+    for (std::size_t row = 0; row < tensor.format.rows_per_word(); ++row) {
+      const auto numbers = [&](P words) { return tensor.format.extract(words, row); };
+      if (!simd::all_finite<P>(values + tensor.offset, tensor.extent, numbers)) {
         return false;
       }
     }
-    return simd::all_finite<P>(first, tensor.extent);
+    return true;
   });
 }
 

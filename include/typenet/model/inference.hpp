@@ -36,7 +36,7 @@ class Inference {
   using Run = Program<Chain>;
   using Choice = Layouts<G, T, false, Run::scratch, stack_budget / sizeof(T)>;
   template <class Layout, class Observer = protocol::Unobserved>
-  using Pass = protocol::Pass<Layout, protocol::Mode::inference, Observer, G::halved>;
+  using Pass = protocol::Pass<Layout, protocol::Mode::inference, Observer, G::format>;
 
  public:
   using Inputs = RowView<const T, Chain::inputs>;
@@ -119,7 +119,7 @@ class Inference {
                                         RowView<T, Chain::inputs> jacobian) {
     alignas(cache_line) T workspace[Run::tape + protocol::footprint(Chain::inputs)];
     const protocol::Pass<typename Choice::OneRow, protocol::Mode::jacobian, protocol::Unobserved,
-                         G::halved>
+                         G::format>
         pass{weights, workspace, 1};
     const auto x = Run::input(pass, Inputs{input, 1});
     const auto dx = pass.template block<Chain::inputs>(Run::tape, 1);

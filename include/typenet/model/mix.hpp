@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <concepts>
 #include <cstddef>
 #include <span>
 
@@ -17,11 +16,9 @@ namespace typenet::inline TYPENET_TARGET::detail {
 template <simd::Real T, simd::Arithmetic Value>
 constexpr Value in_range(const protocol::Tensor& tensor, Value value) {
   const auto exact = static_cast<double>(value);
-  // Half way from the largest finite number to the next power of two.
-  const double limit = tensor.halved ? 0x1.ffp127 : 0x1.ffffffp127;
-  if (std::same_as<T, float> && simd::is_finite(exact) && (exact >= limit || exact <= -limit)) {
+  if (simd::is_finite(exact) && tensor.format.overflows<T>(exact)) {
     fail("the value %g is too large for \"%s\", which holds numbers as %s", exact,
-         tensor.name.c_str(), tensor.halved ? "BFloat16" : "float");
+         tensor.name.c_str(), tensor.format.name<T>());
   }
   return value;
 }
@@ -33,7 +30,7 @@ constexpr void convert(std::span<const protocol::Tensor> sources, const From* fr
   for (std::size_t n = 0; n < tensors.size(); ++n) {
     const protocol::Tensor& source = sources[n];
     const protocol::Tensor& tensor = tensors[n];
-    if (source.halved || tensor.halved) {
+    if (!source.format.is_native() || !tensor.format.is_native()) {
       tensor.write(to, [&](std::size_t i) { return in_range<To>(tensor, source.read(from, i)); });
     } else if constexpr (sizeof(To) >= sizeof(From)) {
       std::copy_n(from + source.offset, source.extent, to + tensor.offset);
@@ -63,10 +60,11 @@ void lerp(std::span<const protocol::Tensor> tensors, T* values, const T* other, 
       std::copy_n(other + tensor.offset, tensor.extent, values + tensor.offset);
       continue;
     }
-    if (tensor.role == protocol::Role::counter || tensor.halved) {
+    const bool counts = tensor.role == protocol::Role::counter;
+    if (counts || !tensor.format.is_native()) {
       tensor.write(values, [&](std::size_t i) {
         const double mixed = std::lerp(tensor.read(values, i), tensor.read(other, i), share);
-        return tensor.halved ? mixed : std::round(mixed);
+        return counts ? std::round(mixed) : mixed;
       });
       continue;
     }

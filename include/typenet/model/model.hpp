@@ -54,7 +54,8 @@ class BasicModel {
   using Net = Network;
   using Number = Stored;
   using Scalar = T;  ///< Of rows and results.
-  using Graph = std::conditional_t<simd::Real<Stored>, GraphOf<Net>, Halved<GraphOf<Net>>>;
+  using Graph = std::conditional_t<simd::Real<Stored>, GraphOf<Net>,
+                                   InFormat<GraphOf<Net>, format_of<Stored>>>;
 
   static constexpr std::size_t inputs = Graph::inputs;
   static constexpr std::size_t outputs = Graph::outputs;

@@ -14,11 +14,11 @@ namespace typenet::inline TYPENET_TARGET::detail {
 template <class Net>
 using GraphOf = Graph<Net, protocol::Shape<std::max<std::size_t>(Stated<Net>::takes, 1)>>;
 
-/// A graph whose matrices have 16 bits.
-template <class G>
-struct Halved : G {
-  static constexpr bool halved = true;
-  static constexpr auto tensors = laid_out(G::tensors, true);
+/// The graph `G` with its matrices in another format.
+template <class G, NumberFormat Format>
+struct InFormat : G {
+  static constexpr NumberFormat format = Format;
+  static constexpr auto tensors = laid_out(G::tensors, Format);
   static constexpr std::size_t extent = extent_of(tensors);
 };
 

@@ -48,8 +48,12 @@ template <class T>
 inline constexpr std::size_t native_lanes =
     TYPENET_VECTOR_BYTES == 0 ? 1 : TYPENET_VECTOR_BYTES / sizeof(T);
 
-inline constexpr std::size_t registers =
-    instruction_set == "avx512" || instruction_set == "neon" ? 32 : 16;
+/// How many vector registers there are.
+#if TYPENET_VECTOR_BYTES == 64 || (TYPENET_VECTOR_BYTES > 0 && defined(__aarch64__))
+inline constexpr std::size_t registers = 32;
+#else
+inline constexpr std::size_t registers = 16;
+#endif
 
 /// The independent sums that keep the multiply-add units busy: their latency times their number.
 inline constexpr std::size_t sums_in_flight = TYPENET_VECTOR_BYTES == 0 ? 1 : 8;

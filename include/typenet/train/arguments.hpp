@@ -14,7 +14,7 @@ template <class M, class L, class Optimizer>
 consteval auto find_wrong_argument() {
   if constexpr (!WritableModel<M>) {
     return std::type_identity<NotWritable<M>>{};
-  } else if constexpr (M::Graph::halved) {
+  } else if constexpr (!M::Graph::format.is_native()) {
     return std::type_identity<compile_error::UntrainableType<>>{};
   } else if constexpr (!AnyLoss<L> || !AnyOptimizer<Optimizer>) {
     return std::type_identity<compile_error::TrainerArguments<L, Optimizer>>{};

@@ -24,9 +24,9 @@ struct Square {
   bool whole() const { return depth == line && width == line; }
 
   /// Calls `visit(its row in the panel, its place in the model's array, its place in the rows)`.
-  void for_each_value(bool halved, auto visit) const {
+  void for_each_value(NumberFormat format, auto visit) const {
     for (std::size_t i = 0; i < depth; ++i) {
-      const std::size_t to = packed + (halved ? i / 2 : i) * stride;
+      const std::size_t to = packed + format.word_row(i) * stride;
       const std::size_t from = flat + (turned ? i : i * length);
       for (std::size_t j = 0; j < width; ++j)
         visit(d + i, to + j, from + (turned ? j * length : j));
@@ -49,7 +49,7 @@ void for_each_square(const protocol::Tensor& tensor, bool transposed, std::size_
       const std::size_t d = turned ? column : first_row + row;
       const std::size_t w = turned ? first_row + row : column;
       visit(Square{d, turned ? columns : rows, turned ? rows : columns,
-                   tensor.offset + panels.position(tensor.halved ? d / 2 : d, w),
+                   tensor.offset + panels.position(tensor.format.word_row(d), w),
                    panels.stride(w - w % kernel::panel_width), row * length + column, length,
                    turned});
     }
@@ -80,13 +80,13 @@ void pack_rows(const protocol::Tensor& tensor, bool transposed, std::size_t firs
                std::span<const Value> rows, T* packed) {
   for_each_square(tensor, transposed, first_row, rows.size(), [&](const Square square) {
     if constexpr (std::same_as<T, Value>) {
-      if (square.whole() && !tensor.halved) {
+      if (square.whole() && tensor.format.is_native()) {
         return copy_square(&rows[square.flat], square.length, packed + square.packed, square.stride,
                            square.turned);
       }
     }
-    square.for_each_value(tensor.halved, [&](std::size_t d, std::size_t to, std::size_t from) {
-      tensor.store(packed[to], d, rows[from]);
+    square.for_each_value(tensor.format, [&](std::size_t d, std::size_t to, std::size_t from) {
+      tensor.format.insert(packed[to], d, rows[from]);
     });
   });
 }
@@ -95,15 +95,12 @@ template <simd::Real T>
 void unpack_rows(const protocol::Tensor& tensor, std::size_t first_row, const T* packed,
                  std::span<T> rows) {
   for_each_square(tensor, false, first_row, rows.size(), [&](const Square square) {
-    if (square.whole() && !tensor.halved) {
+    if (square.whole() && tensor.format.is_native()) {
       return copy_square(packed + square.packed, square.stride, &rows[square.flat], square.length,
                          square.turned);
     }
-    square.for_each_value(tensor.halved, [&](std::size_t d, std::size_t from, std::size_t to) {
-      rows[to] = packed[from];
-      if constexpr (std::same_as<T, float>) {
-        if (tensor.halved) rows[to] = half_of(simd::Pack<T, 1>{packed[from]}, d % 2).value;
-      }
+    square.for_each_value(tensor.format, [&](std::size_t d, std::size_t from, std::size_t to) {
+      rows[to] = tensor.format.extract(packed[from], d);
     });
   });
 }

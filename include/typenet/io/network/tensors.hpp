@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include <typenet/core/number_format.hpp>
 #include <typenet/io/file/element.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
@@ -30,11 +31,11 @@ inline bool same_float(double a, double b) {
   return static_cast<float>(a) == static_cast<float>(b);
 }
 
-/// Whether the values are finite in a model; if `halved`, after rounding to 16 bits.
+/// Whether the values are finite, and stay so when they are rounded to that format.
 template <std::floating_point T>
-bool can_hold(const std::vector<T>& values, bool halved) {
-  const auto overflows = [](T value) { return std::abs(value) >= T{0x1.ffp127}; };
-  return all_finite(values) && !(halved && std::ranges::any_of(values, overflows));
+bool can_hold(const std::vector<T>& values, NumberFormat format) {
+  const auto overflows = [format](T value) { return format.overflows<T>(value); };
+  return all_finite(values) && (format.is_native() || std::ranges::none_of(values, overflows));
 }
 
 struct Array {

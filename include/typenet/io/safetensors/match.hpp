@@ -24,8 +24,8 @@ namespace typenet::inline TYPENET_TARGET::detail::io {
 struct Slot {
   std::string name;
   Shape shape;
-  bool counts = false;    // holds a count, not weights
-  bool halved = false;    // is kept in 16 bits
+  bool counts = false;  // holds a count, not weights
+  NumberFormat format{};
   bool optional = false;  // may be absent from the file
 };
 
@@ -66,7 +66,7 @@ class TensorMatcher {
       } else {
         reader_.read(entry, first, std::span{values});
       }
-      if (!can_hold(values, slot.halved)) {
+      if (!can_hold(values, slot.format)) {
         return fault({"not finite: ", quote(name), " ", entry.shape,
                       " holds NaN, infinity or a value too large for the model"});
       }
