@@ -9,6 +9,7 @@
 #include <limits>
 #include <span>
 #include <string>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -22,6 +23,12 @@
 
 namespace typenet::inline TYPENET_TARGET {
 namespace detail {
+
+/// The code of a `Residual`, and of a `Gated`.
+template <class Code>
+concept OneBranch = HasBranches<Code> && std::tuple_size_v<typename Code::Branches> == 1;
+template <class Code>
+concept TwoBranches = HasBranches<Code> && std::tuple_size_v<typename Code::Branches> == 2;
 
 template <class L>
 inline constexpr bool is_dropout = false;

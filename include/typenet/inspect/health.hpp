@@ -94,20 +94,15 @@ template <class M, class L, class Optimizer, class X, class Y>
   const std::vector<double> squares = detail::squared_gradients<G>(copy);
 
   std::vector<detail::Probe> probes;
-  auto tensor = squares.begin();
-  detail::for_each_layer<G>([&]<class N>(N, const detail::Heading& heading) {
-    using Code = typename N::Code;
-    constexpr auto count = static_cast<std::ptrdiff_t>(Code::tensors.size());
-    report.layers.push_back({heading});
-    if (detail::values_with(protocol::Role::trained, Code::tensors) > 0) {
-      report.layers.back().gradient = std::sqrt(std::accumulate(tensor, tensor + count, 0.0));
+  for (const detail::OutlineEntry& layer : detail::outline<G>()) {
+    report.layers.push_back({layer.heading});
+    if (detail::values_with(protocol::Role::trained, layer.tensors) > 0) {
+      const auto first = squares.begin() + (layer.tensors.data() - G::tensors.data());
+      report.layers.back().gradient =
+          std::sqrt(std::accumulate(first, first + std::ssize(layer.tensors), 0.0));
     }
-    if (!detail::OneBranch<Code> && !detail::TwoBranches<Code>) tensor += count;
-
-    detail::Probe::Function activation = nullptr;
-    if constexpr (detail::Elementwise<Code>) activation = detail::respond<Code>;
-    probes.emplace_back(heading.depth, N::Gives::features, activation);
-  });
+    probes.emplace_back(layer.heading.depth, layer.outputs, layer.activation);
+  }
 
   detail::run_probes<G, T>(
       probes, trainer.model().packed().data(),

@@ -80,7 +80,7 @@ class Probe {
   double squares_ = 0;
 };
 
-/// The observer that feeds the probes, which are in the order of `for_each_layer`.
+/// The observer that feeds the probes, which are in the order of `outline`.
 struct Prober {
   std::span<Probe> probes;
 

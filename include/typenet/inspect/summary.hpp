@@ -40,12 +40,14 @@ struct Summary {
 template <AnyModel M>
 [[nodiscard]] Summary summary(const M& model) {
   Summary result{{}, M::parameter_count, model.packed().size_bytes()};
-  detail::for_each_layer<typename M::Graph>([&]<class N>(N, const detail::Heading& heading) {
+  for (const detail::OutlineEntry& layer : detail::outline<typename M::Graph>()) {
     result.layers.push_back(
-        {heading, N::Takes::features, N::Gives::features,
-         detail::values_with(protocol::Role::trained, N::Code::tensors),
-         detail::extent_of(N::Code::tensors, M::Graph::format) * sizeof(typename M::Scalar)});
-  });
+        {layer.heading, layer.inputs, layer.outputs,
+         detail::values_with(protocol::Role::trained, layer.tensors),
+         detail::sum_over_tensors(layer.tensors, [](const protocol::Tensor& tensor) {
+           return tensor.extent;
+         }) * sizeof(typename M::Scalar)});
+  }
   return result;
 }
 

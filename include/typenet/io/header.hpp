@@ -29,33 +29,10 @@ struct HeaderOptions {
 
 namespace detail::io {
 
-/// Whether `describe` gives source for this layer.
-template <AnyLayer L>
-constexpr bool spellable();
-
-// clang-format off
-constexpr bool parts_spellable(const void*) { return true; }
-template <class... L> constexpr bool parts_spellable(const Seq<L...>*) { return (spellable<L>() && ...); }
-template <class... L> constexpr bool parts_spellable(const Residual<L...>*) { return spellable<Seq<L...>>(); }
-template <class A, class B> constexpr bool parts_spellable(const Gated<A, B>*) { return spellable<Seq<A, B>>(); }
-// clang-format on
-
-template <AnyLayer L>
-constexpr bool spellable() {
-  constexpr const L* layer = nullptr;
-  if constexpr (requires { L::description(); }) {
-    return false;
-  } else if constexpr (Labelled<L>) {
-    return spellable<typename L::Inner>();
-  } else {
-    return BuiltIn<L> && parts_spellable(layer);
-  }
-}
-
 template <AnyLayer Net>
 std::string type_source(const HeaderOptions& options) {
   if (!options.type.empty()) return options.type;
-  if (!spellable<Net>()) {
+  if (!has_source<Net>()) {
     refuse(
         {"the network has a layer of your own: give its C++ type as .type, and the header that "
          "declares it as .include"});

@@ -15,6 +15,8 @@ namespace typenet::inline TYPENET_TARGET {
 template <auto Expression>
 struct Activation : protocol::Layer {
   using Function = Activation;
+  /// `describe` adds the expression.
+  static constexpr detail::Record<Activation> record{"Activation"};
 
   static constexpr auto expression = Expression;
   static constexpr auto derivative = dsl::tree::derivative<Expression, dsl::tree::Symbol::x>;
@@ -48,32 +50,38 @@ namespace dsl::activations {
 
 using std::numbers::sqrt2, std::numbers::inv_sqrtpi;
 
-struct Identity : Activation<x> {};
-struct Step : Activation<where(x >= 0, 1, 0)> {};
-struct Sigmoid : Activation<sigmoid(x)> {};
-struct Tanh : Activation<tanh(x)> {};
-struct ReLU : Activation<max(x, 0)> {};
-struct GELU : Activation<0.5 * x * (1 + erf(x * (1 / sqrt2)))> {};
+/// An activation that a description calls by its name, and not by its expression.
+template <Literal Name, auto Expression, Number... Settings>
+struct Standard : Activation<Expression> {
+  static constexpr detail::Record<Standard> record{Name.view(), {Settings...}};
+};
+
+struct Identity : Standard<"Identity", x> {};
+struct Step : Standard<"Step", where(x >= 0, 1, 0)> {};
+struct Sigmoid : Standard<"Sigmoid", sigmoid(x)> {};
+struct Tanh : Standard<"Tanh", tanh(x)> {};
+struct ReLU : Standard<"ReLU", max(x, 0)> {};
+struct GELU : Standard<"GELU", 0.5 * x * (1 + erf(x * (1 / sqrt2)))> {};
 
 /// Past 9 the tanh in `GELUTanh` is 1 or -1, and the cube of a large input would overflow.
-inline constexpr auto within_9 = tree::make<tree::Within<9>>(x);
+inline constexpr auto bounded_x = tree::make<tree::Within<9>>(x);
 inline constexpr double gelu_factor = sqrt2 * inv_sqrtpi;
-struct GELUTanh
-    : Activation<0.5 * x +
-                 0.5 * x *
-                     tanh(within_9*(gelu_factor + gelu_factor * 0.044715 * square(within_9)))> {};
+inline constexpr auto gelu_cubic =
+    (gelu_factor + gelu_factor * 0.044715 * square(bounded_x)) * bounded_x;
+struct GELUTanh : Standard<"GELUTanh", 0.5 * x + 0.5 * x * tanh(gelu_cubic)> {};
 
-struct SiLU : Activation<x * sigmoid(x)> {};
-struct Softplus : Activation<softplus(x)> {};
+struct SiLU : Standard<"SiLU", x * sigmoid(x)> {};
+struct Softplus : Standard<"Softplus", softplus(x)> {};
 
 template <Number Alpha = 0.01>
-struct LeakyReLU : Activation<where(0 < x, x, Alpha* x)> {};
+struct LeakyReLU : Standard<"LeakyReLU", where(0 < x, x, Alpha* x), Alpha> {};
 
+inline constexpr auto expm1_of_x = tree::make<tree::Expm1OfNegative>(x);
 template <Number Alpha = 1>
-struct ELU : Activation<where(0 < x, x, Alpha* tree::make<tree::Expm1OfNegative>(x))> {};
+struct ELU : Standard<"ELU", where(0 < x, x, Alpha* expm1_of_x), Alpha> {};
 
 template <Number Low, Number High>
-struct Clamp : Activation<min(max(x, Low), High)> {
+struct Clamp : Standard<"Clamp", min(max(x, Low), High), Low, High> {
   static constexpr protocol::Fault fault =
       protocol::unless(Low.value <= High.value, protocol::Fault::reversed_bounds);
 };

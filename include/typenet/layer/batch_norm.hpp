@@ -13,6 +13,7 @@ namespace typenet::inline TYPENET_TARGET {
 /// Normalises each feature: in training by the whole batch, otherwise by the running statistics.
 template <std::size_t N, Number Eps = 1e-5, Number Momentum = 0.1>
 struct BatchNorm : protocol::Layer {
+  static constexpr detail::Record<BatchNorm> record{"BatchNorm", {N, {Eps, 1e-5}, {Momentum, 0.1}}};
   static constexpr protocol::Fault fault = first_of(
       protocol::unless(N > 0, protocol::Fault::zero_width),
       protocol::unless(Eps.value >= 0, protocol::Fault::negative_eps),

@@ -16,6 +16,8 @@ template <std::size_t In, std::size_t Hidden, std::size_t Out = In>
 struct SwiGLU
     : Seq<Named<"", Gated<Named<"", Seq<Named<"gate_proj", Linear<In, Hidden, NoBias>>, SiLU>>,
                           Named<"up_proj", Linear<In, Hidden, NoBias>>>>,
-          Named<"down_proj", Linear<Hidden, Out, NoBias>>> {};
+          Named<"down_proj", Linear<Hidden, Out, NoBias>>> {
+  static constexpr detail::Record<SwiGLU> record{"SwiGLU", {In, Hidden, Out}};
+};
 
 }  // namespace typenet::inline TYPENET_TARGET

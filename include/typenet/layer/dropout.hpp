@@ -27,6 +27,7 @@ struct Noise {
 /// In training, zeroes each value with this probability and scales up the rest.
 template <Number Probability>
 struct Dropout : protocol::Layer {
+  static constexpr detail::Record<Dropout> record{"Dropout", {Probability}};
   static constexpr protocol::Fault fault = protocol::unless(
       Probability.value >= 0 && Probability.value <= 1, protocol::Fault::not_a_share);
 

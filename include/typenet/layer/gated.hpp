@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <tuple>
 
 #include <typenet/layer/graph.hpp>
 
@@ -10,6 +11,7 @@ namespace typenet::inline TYPENET_TARGET {
 /// A(x) * B(x).
 template <class A, class B>
 struct Gated : protocol::Layer {
+  static constexpr detail::Record<Gated, A, B> record{"Gated"};
   using Takes = protocol::Shape<detail::Stated<A>::takes != 0 ? detail::Stated<A>::takes
                                                               : detail::Stated<B>::takes>;
   using Gives = protocol::Shape<detail::Stated<A>::gives != 0 ? detail::Stated<A>::gives
@@ -20,6 +22,7 @@ struct Gated : protocol::Layer {
     // The sequences put the branches at index 0 and 1.
     using Left = detail::Graph<Seq<A>, Shape>;
     using Right = detail::Graph<Seq<Identity, B>, Shape>;
+    using Branches = std::tuple<Left, Right>;
     using Gives = protocol::Shape<Left::outputs>;
 
    private:

@@ -59,7 +59,7 @@ struct Fuse {
     constexpr std::size_t in = N::Takes::features;
     constexpr std::array<bool, sizeof...(Stages) + 1> activated{Stages::activated..., true};
     static_assert(
-        !Elementwise<L> || !requires { L::forward(0, 0, 0); },
+        !Elementwise<L> || !HasForward<L>,
         "an activation is its expression: for a forward of your own, derive from protocol::Layer");
     if constexpr (N::passive) {
       return stages;

@@ -8,6 +8,7 @@
 
 #include <typenet/kernel/map.hpp>
 #include <typenet/layer/context.hpp>
+#include <typenet/layer/record.hpp>
 #include <typenet/layer/tensor.hpp>
 
 namespace typenet::inline TYPENET_TARGET::protocol {

@@ -17,6 +17,7 @@ struct NoBias {};
 template <std::size_t In, std::size_t Out, class Bias = WithBias>
 struct Linear : protocol::Layer {
   static constexpr bool biased = std::same_as<Bias, WithBias>;
+  static constexpr detail::Record<Linear> record{"Linear", {In, Out, {"NoBias", biased}}};
   static constexpr protocol::Fault fault =
       first_of(protocol::unless(In > 0 && Out > 0, protocol::Fault::zero_width),
                protocol::unless(biased || std::same_as<Bias, NoBias>, protocol::Fault::not_a_bias));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tuple>
+
 #include <typenet/layer/graph.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
@@ -7,11 +9,13 @@ namespace typenet::inline TYPENET_TARGET {
 /// x + Seq<L...>(x).
 template <class... L>
 struct Residual : protocol::Layer {
+  static constexpr detail::Record<Residual, L...> record{"Residual"};
   using Takes = protocol::Shape<detail::Stated<Seq<L...>>::takes>;
 
   template <class Shape>
   struct Bound : protocol::Layer {
     using Body = detail::Graph<Seq<L...>, Shape>;
+    using Branches = std::tuple<Body>;
     using Chain = typename Body::Whole;
 
     static constexpr auto tensors = Body::tensors;

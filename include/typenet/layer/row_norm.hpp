@@ -85,6 +85,7 @@ struct RowNorm : protocol::Layer {
 
 template <std::size_t N, Number Eps = 1e-5>
 struct LayerNorm : detail::RowNorm<N, Eps, true> {
+  static constexpr detail::Record<LayerNorm> record{"LayerNorm", {N, {Eps, 1e-5}}};
   static constexpr std::array tensors{protocol::parameter("weight", N, 1),
                                       protocol::parameter("bias", N, 0)};
 };
@@ -92,6 +93,7 @@ struct LayerNorm : detail::RowNorm<N, Eps, true> {
 /// `Eps` must be given: libraries differ in their defaults, and no file of weights records it.
 template <std::size_t N, Number Eps = detail::eps_not_given>
 struct RMSNorm : detail::RowNorm<N, Eps, false> {
+  static constexpr detail::Record<RMSNorm> record{"RMSNorm", {N, Eps}};
   static constexpr std::array tensors{protocol::parameter("weight", N, 1)};
 };
 

@@ -62,6 +62,7 @@ struct Normaliser : protocol::Layer {
 /// (x - mean) / (std + eps), or over 1 where that sum is 0.
 template <std::size_t N, Number Eps = 0>
 struct Standardize : detail::Normaliser<Standardize<N, Eps>, N, "mean", "std"> {
+  static constexpr detail::Record<Standardize> record{"Standardize", {N, {Eps, 0}}};
   static constexpr protocol::Fault fault =
       first_of(Standardize::Normaliser::fault,
                protocol::unless(Eps.value >= 0, protocol::Fault::negative_eps));
@@ -78,6 +79,7 @@ struct Standardize : detail::Normaliser<Standardize<N, Eps>, N, "mean", "std"> {
 /// (x - min) / (max - min), or over 1 where they are equal.
 template <std::size_t N>
 struct MinMax : detail::Normaliser<MinMax<N>, N, "min", "max"> {
+  static constexpr detail::Record<MinMax> record{"MinMax", {N}};
   static constexpr auto unit(auto least, auto most, bool /*set*/) { return most - least; }
 
   static constexpr std::array<double, 2> fitted(detail::Spread spread) {
@@ -88,6 +90,7 @@ struct MinMax : detail::Normaliser<MinMax<N>, N, "min", "max"> {
 /// x * scale + shift.
 template <std::size_t N>
 struct Rescale : protocol::Layer {
+  static constexpr detail::Record<Rescale> record{"Rescale", {N}};
   static constexpr protocol::Fault fault = protocol::unless(N > 0, protocol::Fault::zero_width);
   using Takes = protocol::Shape<N>;
   static constexpr auto tensors =

@@ -15,6 +15,7 @@ namespace typenet::inline TYPENET_TARGET {
 /// Layers one after another. The tensors of child i are named under "i.".
 template <class... L>
 struct Seq {
+  static constexpr detail::Record<Seq, L...> record{"Seq"};
   using Children = Seq;
 };
 
@@ -28,6 +29,7 @@ struct Named {
 /// Does nothing, but states the width where no other layer does.
 template <std::size_t N>
 struct Input : protocol::Layer {
+  static constexpr detail::Record<Input> record{"Input", {N}};
   static constexpr protocol::Fault fault = protocol::unless(N > 0, protocol::Fault::zero_width);
   using Takes = protocol::Shape<N>;
   static constexpr bool passive = true;

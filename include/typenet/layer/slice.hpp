@@ -10,6 +10,7 @@ namespace typenet::inline TYPENET_TARGET {
 /// The features from `Begin` up to, not including, `End`.
 template <std::size_t Begin, std::size_t End>
 struct Slice : protocol::Layer {
+  static constexpr detail::Record<Slice> record{"Slice", {Begin, End}};
   using Gives = protocol::Shape<(Begin < End ? End - Begin : 1)>;
 
   template <class Shape>

@@ -17,6 +17,7 @@ TYPENET_INLINE constexpr auto exponentiate(auto strip, auto powers, auto x, auto
 }  // namespace detail
 
 struct Softmax : protocol::Layer {
+  static constexpr detail::Record<Softmax> record{"Softmax"};
   static constexpr std::size_t blocks = 1;
 
   TYPENET_INLINE static constexpr void forward(auto context, auto x, auto y) {
@@ -38,6 +39,7 @@ struct Softmax : protocol::Layer {
 };
 
 struct LogSoftmax : protocol::Layer {
+  static constexpr detail::Record<LogSoftmax> record{"LogSoftmax"};
   static constexpr std::size_t blocks = 1;
 
   TYPENET_INLINE static constexpr void forward(auto context, auto x, auto y) {

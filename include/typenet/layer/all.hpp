@@ -1,0 +1,15 @@
+// Every built-in layer.
+#pragma once
+
+#include <typenet/layer/activation.hpp>
+#include <typenet/layer/batch_norm.hpp>
+#include <typenet/layer/blocks.hpp>
+#include <typenet/layer/dropout.hpp>
+#include <typenet/layer/gated.hpp>
+#include <typenet/layer/linear.hpp>
+#include <typenet/layer/residual.hpp>
+#include <typenet/layer/row_norm.hpp>
+#include <typenet/layer/scaling.hpp>
+#include <typenet/layer/seq.hpp>
+#include <typenet/layer/slice.hpp>
+#include <typenet/layer/softmax.hpp>
