@@ -11,6 +11,18 @@ target_include_directories(typenet INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
+# Linking this in place of typenet::typenet also precompiles <typenet/typenet.hpp>.
+add_library(typenet_precompiled INTERFACE)
+add_library(typenet::precompiled ALIAS typenet_precompiled)
+set_target_properties(typenet_precompiled PROPERTIES EXPORT_NAME precompiled)
+target_link_libraries(typenet_precompiled INTERFACE typenet)
+target_precompile_headers(typenet_precompiled INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:<typenet/typenet.hpp$<ANGLE-R>>")
+# g++ 12 warns falsely about its own AVX-512 intrinsics, and forgets in a precompiled header the
+# pragma that silences that.
+target_compile_options(typenet_precompiled INTERFACE
+  "$<$<AND:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<VERSION_LESS:$<CXX_COMPILER_VERSION>,13>>:-Wno-init-self>")
+
 option(TYPENET_INSTALL "Install typenet and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/dependencies.cmake)

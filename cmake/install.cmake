@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/typenet)
 
 install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(TARGETS typenet EXPORT typenet-targets)
+install(TARGETS typenet typenet_precompiled EXPORT typenet-targets)
 install(EXPORT typenet-targets NAMESPACE typenet:: DESTINATION ${package_dir})
 
 # Users look for Boost in the way that found it here. Without CONFIG, CMake 3.30 and later warn.

@@ -18,10 +18,18 @@ target_include_directories(typenet_testing INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}
 target_link_libraries(typenet_testing INTERFACE
   typenet::typenet typenet_warnings Catch2::Catch2WithMain Threads::Threads)
 
+# Parsing the headers is much of a test's compile time, so the tests share one precompiled copy.
+file(CONFIGURE OUTPUT test_headers.cpp CONTENT "")
+add_library(test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/test_headers.cpp)
+target_link_libraries(test_headers PRIVATE typenet_testing typenet::precompiled)
+target_precompile_headers(test_headers PRIVATE catch.hpp)
+
 # typenet_add_test(<name> <source>...) builds the program <name>_test and gives CTest its cases.
+# One that adds compile options of its own must set DISABLE_PRECOMPILE_HEADERS.
 function(typenet_add_test name)
   add_executable(${name}_test ${ARGN})
   target_link_libraries(${name}_test PRIVATE typenet_testing)
+  target_precompile_headers(${name}_test REUSE_FROM test_headers)
   catch_discover_tests(${name}_test TEST_PREFIX "${name}: ")
 endfunction()
 
@@ -42,4 +50,5 @@ endforeach()
 
 # Optimising every test would triple the build. These run the kernels as users get them.
 set_source_files_properties(reference/dense_test.cpp simd/maths_test.cpp
-                            PROPERTIES COMPILE_OPTIONS "${TYPENET_OPTIMISED}")
+                            PROPERTIES COMPILE_OPTIONS "${TYPENET_OPTIMISED}"
+                                       SKIP_PRECOMPILE_HEADERS ON)

@@ -1,6 +1,7 @@
 # What needs other compilers, emulators or outside projects is in tests/packaging and tests/targets.
 typenet_add_test(embedding embedding_test.cpp)
 target_compile_options(embedding_test PRIVATE -O0 -fno-sanitize=address) # which pads the stack
+set_target_properties(embedding_test PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_library(real_time OBJECT real_time.cpp)

@@ -39,7 +39,8 @@ check_newest_gcc() {
 check_libcxx() {
   local -x CXX="clang++-19 -stdlib=libc++"
   cmake -S "$root" -B build -G Ninja -DTYPENET_BUILD_EXAMPLES=OFF -DTYPENET_REQUIRE_IO=ON \
-    -DCMAKE_COMPILE_WARNING_AS_ERROR=ON -DCMAKE_CXX_FLAGS=-DCATCH_CONFIG_MAIN
+    -DCMAKE_COMPILE_WARNING_AS_ERROR=ON -DCMAKE_CXX_FLAGS=-DCATCH_CONFIG_MAIN \
+    -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
   cmake --build build -j 1 --target io_test
   ldd build/tests/io/io_test | grep 'libc++\.so'
   ctest --test-dir build -R '^io:' --output-on-failure --no-tests=error

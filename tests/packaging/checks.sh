@@ -68,6 +68,16 @@ check_cpack() {
   consume -G Ninja "-DCMAKE_PREFIX_PATH=$(echo "$PWD"/typenet-*/)" -DCMAKE_CXX_COMPILER=clang++-19
 }
 
+check_precompiled() {
+  configure_copy
+  cmake --install library --prefix "$PWD/prefix" >/dev/null
+  cmake -S "$root/tests/packaging/consumer" -B app -G Ninja "-DCMAKE_PREFIX_PATH=$PWD/prefix" \
+    -DPRECOMPILED=ON "-DCMAKE_CXX_FLAGS=-O2 -march=native -Wall -Werror"
+  cmake --build app -j 1
+  test -s app/CMakeFiles/app.dir/cmake_pch.hxx.gch
+  ctest --test-dir app --output-on-failure --no-tests=error
+}
+
 check_fetch_content() {
   configure_copy
   git -C source init --quiet --initial-branch main

@@ -1,6 +1,7 @@
 find_package(OpenMP REQUIRED)
 typenet_add_test(threads threads_test.cpp)
 target_link_libraries(threads_test PRIVATE OpenMP::OpenMP_CXX)
+set_target_properties(threads_test PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
 # checks.sh runs this one. The target is for clang-tidy.
 add_executable(shared_model_test EXCLUDE_FROM_ALL shared_model_test.cpp)

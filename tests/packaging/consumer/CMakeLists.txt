@@ -16,6 +16,9 @@ set(data ${CMAKE_CURRENT_SOURCE_DIR}/../../io/data)
 
 add_executable(app app.cpp)
 target_link_libraries(app typenet::io)
+if(PRECOMPILED)
+  target_link_libraries(app typenet::precompiled)
+endif()
 typenet_embed(app NAME policy FILE ${data}/policy.onnx)
 
 enable_testing()
