@@ -158,7 +158,7 @@ class Distributed {
   template <class X, class Y>
   T step(const X& inputs, const Y& targets, const Weights& weights = {}) {
     const T before = backward(inputs, targets, weights);
-    return Local::outcome(before, trainer_->update());
+    return detail::reported_loss(before, trainer_->update());
   }
 
   /// Leaves the whole batch's gradients in each rank's trainer, to clip or to `update` with.

@@ -224,3 +224,16 @@ TEST_CASE("Not(Less(x, 0)) is Step only in the opsets that have no GreaterOrEqua
   CHECK(type_of(graph.opset(12)) ==
         "Seq<Input<4>, Activation<(dsl::x < 0)>, Activation<dsl::x == 0>>");
 }
+
+TEST_CASE("scalings are joined or change their kind only where a rounding cannot matter") {
+  const std::string guarded = "(1 - dsl::x) + 1e-8";
+  CHECK(loads_into("tanh(" + guarded + ")", "Rescale<4>, Tanh"));
+  CHECK(!loads_into("log(max(" + guarded + ", 0))",
+                    "Rescale<4>, ReLU, " + activation("log(dsl::x)")));
+  CHECK(!loads_into("(" + guarded + ") >= 0", "Rescale<4>, Step"));
+  CHECK(!loads_into("(dsl::x - 1) - 1e-8 >= 0", "Standardize<4>, Step"));
+
+  const std::string root = activation("sqrt(dsl::x)");
+  CHECK(loads_into("sqrt((dsl::x - 0.7) / 0.3)", "Standardize<4>, " + root));
+  CHECK(!loads_into("sqrt((dsl::x - 0.7) / 0.3)", "Rescale<4>, " + root));
+}

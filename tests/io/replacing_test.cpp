@@ -61,6 +61,19 @@ TEST_CASE("what killed saves leave does not pile up, and the next save removes i
   CHECK(fs::exists(folder / "f"));
 }
 
+TEST_CASE("a leftover of another host is removed once it is old") {
+  const Folder folder;
+  const fs::path fresh = folder.write(".typenet-elsewhere-0.tmp", "in use");
+  const fs::path old = folder.write(".typenet-elsewhere-7.tmp", "left");
+  const fs::path other = folder.write("notes.tmp", "not ours");
+  for (const fs::path& path : {old, other})
+    fs::last_write_time(path, fs::last_write_time(path) - std::chrono::hours{2});
+  save_weights(folder / "model");
+  CHECK(fs::exists(fresh));
+  CHECK(!fs::exists(old));
+  CHECK(fs::exists(other));
+}
+
 TEST_CASE("a save leaves the temporary file of a running save alone") {
   const Folder folder;
   detail::io::Replacement running{folder / "model"};

@@ -69,7 +69,8 @@ TEMPLATE_TEST_CASE("A feature that differs only by rounding counts as constant",
   CHECK(rescale.template get<"scale">()[0] == 1);
 
   // A feature is not constant for being small, or far from zero.
-  for (const std::vector<T>& real : {std::vector<T>{0, T{1e-30F}}, std::vector<T>{1e6, 1e6 + 1}}) {
+  for (const std::vector<T>& real : {std::vector<T>{0, T{1e-30F}}, std::vector<T>{1e6, 1e6 + 1},
+                                     std::vector<T>{0x1p40, 0x1p40 + 0x1p18}}) {
     standard.calibrate(real);
     range.calibrate(real);
     CHECK_THAT(values(standard({real[1]}), range({real[1]})), Near({1, 1}, 1e-6));
@@ -88,4 +89,16 @@ TEST_CASE("A very wide layer is calibrated and applied feature by feature") {
   Model<Standardize<width>, double> model;
   model.calibrate(x);
   CHECK_THAT(values(model(Values(width, 0))), Near(expected, 1e-12));
+}
+
+TEST_CASE("lerp keeps an infinity that both have, and is exact at its ends for any weights") {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  Model<Linear<1, 2>> model, other;
+  model.set<"bias">({-infinity, 3e38F});
+  other.set<"bias">({-infinity, -3e38F});
+  model.lerp(other, 0);
+  CHECK(values(model.get<"bias">()) == Values{-infinity, 3e38F});
+  model.lerp(other, 1);
+  model.lerp(other, 0.005);
+  CHECK(values(model.get<"bias">()) == Values{-infinity, -3e38F});
 }

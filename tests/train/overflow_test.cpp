@@ -144,6 +144,8 @@ TEMPLATE_TEST_CASE("A bias of minus infinity, which rules out a class, stays so"
   model.set<"bias">({0, -infinity, 0});
   Trainer trainer{model, CrossEntropy{}, TestType{}};
   CHECK(std::isfinite(trainer.step(Floats{1}, std::vector{0})));
+  trainer.restore(trainer.state());  // The next update has a trial run.
+  CHECK(std::isfinite(trainer.step(Floats{1}, std::vector{0})));
   CHECK(model.get<"bias">()[1] == -infinity);
 }
 

@@ -79,6 +79,7 @@ using namespace dsl;
 using Sinc = Activation<where(x != 0, sin(x) / x, 1)>;
 using SignedRoot = Activation<where(x < 0, -sqrt(-x), sqrt(x))>;
 using Smooth = Activation<where(abs(x) < 1, square(x), where(x < 0, exp(x), log(x)))>;
+using Ramp = Activation<where(abs(x) < 1, x / 1e-20 + 1e20 * x, 1)>;
 // This one is not finite at 0, which is what a `Linear` leaves in the padding.
 using Reciprocal = Activation<1 / x + sqrt(x - 1)>;
 
@@ -122,7 +123,8 @@ TEMPLATE_TEST_CASE("An activation raises nothing, however large its input", "",
   for (const double size : {1e-30, 1.0, 200.0, 1e15, 3e38}) check_inference(model, -size, size);
 }
 
-TEMPLATE_TEST_CASE("A branch that is not chosen raises nothing", "", own::SignedRoot, own::Smooth) {
+TEMPLATE_TEST_CASE("A branch that is not chosen raises nothing", "", own::SignedRoot, own::Smooth,
+                   own::Ramp) {
   const Model<On<5, TestType>> model;
   for (const double size : {1e-30, 2.0, 200.0, 1e30}) check_inference(model, -size, size);
 }

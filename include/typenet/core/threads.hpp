@@ -111,7 +111,8 @@ class OpenMpThread final : public Barrier {
   void wait() override {
     meet();
 #ifdef __cpp_exceptions
-    // A thread that has failed since this barrier is waiting at the next one, so go on to that.
+    // Stop only for a failure before this barrier. A thread that failed after it is waiting at the
+    // next one.
     if (failure_.barriers < passed_) {
       throw Stopped{};
     }

@@ -41,7 +41,7 @@ TYPENET_INLINE constexpr typename P::Test holds(const Values<P>& values, auto wa
 template <auto E, auto Operand, class P, class Lanes>
 TYPENET_INLINE constexpr P last_operand(const Values<P>& values, Lanes wanted) {
   const P operand = evaluate<Operand>(values, wanted);
-  if constexpr (Hazard<TypeOf<E>> && !std::same_as<Lanes, AllLanes>) {
+  if constexpr ((Hazard<TypeOf<E>> || amplifies(E)) && !std::same_as<Lanes, AllLanes>) {
     return opaque(select(wanted, operand, 1));  // Or clang would see that the 1 is never used.
   }
   return operand;

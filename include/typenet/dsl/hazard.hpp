@@ -17,8 +17,8 @@ template <class E>
 consteval bool is_bounded() {
   if constexpr (!Branch<E>) {
     return !Expression<E>;
-  } else if constexpr (AppliesAnyOf<E, Tanh, Sigmoid, Erf, Sin, Cos> ||
-                       Comparison<typename E::Op> || requires { E::Op::bounds; }) {
+  } else if constexpr (AppliesAnyOf<E, Tanh, Sigmoid, Erf, Sin, Cos, Expm1OfNegative> ||
+                       Comparison<typename E::Op> || requires { E::Op::limit; }) {
     return true;
   } else if constexpr (AppliesAnyOf<E, Negate, Abs, Square, Add, Subtract, Multiply, Min, Max>) {
     return is_bounded<decltype(E::a)>() && is_bounded<decltype(E::b)>();
@@ -27,13 +27,28 @@ consteval bool is_bounded() {
   }
 }
 
-/// Whether the operation at the top of `E` is a hazard. None is when its last operand is 1.
+/// Whether the operation at the top of `E` is a hazard. No hazard raises an exception when its last
+/// operand is 1.
 template <class E>
 concept Hazard =
     AppliesAnyOf<E, Sqrt, Exp, Expm1, Log, Log1p> ||
     (Applies<E, Divide> && !std::same_as<decltype(E::b), Number>) ||
     (Applies<E, Square> && !is_bounded<decltype(E::a)>()) ||
     (Applies<E, Multiply> && !is_bounded<decltype(E::a)>() && !is_bounded<decltype(E::b)>());
+
+/// Whether `e` scales a value up by a constant. That overflows only for values near the largest, as
+/// may be met in a branch that is not chosen, but not in padding.
+template <class E>
+consteval bool amplifies(E e) {
+  const auto size_of = [](auto operand) {
+    if constexpr (std::same_as<decltype(operand), Number>) {
+      return operand.value < 0 ? -operand.value : operand.value;
+    }
+    return 1.0;
+  };
+  return (Applies<E, Multiply> && !is_bounded<E>() && size_of(e.a) * size_of(e.b) > 1) ||
+         (Applies<E, Divide> && size_of(e.b) < 1);
+}
 
 template <class E>
 inline constexpr bool has_hazard = false;

@@ -61,7 +61,7 @@ struct Expm1OfNegative : Expm1 {
 /// argument of a function that is flat beyond there, so its own slope may count as 1 everywhere.
 template <int Limit>
 struct Within {
-  static constexpr bool bounds = true;
+  static constexpr int limit = Limit;
   TYPENET_INLINE static constexpr auto value(auto a) { return at_most(at_least(a, -Limit), Limit); }
   static constexpr auto partial(auto /*self*/, auto /*a*/) { return Number{1}; }
 };

@@ -33,7 +33,7 @@ TYPENET_INLINE constexpr P without_padding([[maybe_unused]] Cell at, P pack) {
 
 /// An operand's pack, for a function to compute with. Only a view has padding.
 template <class Operand>
-TYPENET_INLINE constexpr auto read(const Operand& operand, auto at) {
+TYPENET_INLINE constexpr auto load_operand(const Operand& operand, auto at) {
   if constexpr (View<Operand>) {
     return without_padding(at, operand[at]);
   } else {
@@ -43,11 +43,12 @@ TYPENET_INLINE constexpr auto read(const Operand& operand, auto at) {
 
 /// `f` of the operands' packs. A copy computes nothing, so its padding may stay as it is.
 template <class F>
-TYPENET_INLINE constexpr auto apply(const F& f, [[maybe_unused]] auto at, const auto&... operands) {
+TYPENET_INLINE constexpr auto apply_at(const F& f, [[maybe_unused]] auto at,
+                                       const auto&... operands) {
   if constexpr (std::same_as<const F, decltype(same)>) {
     return f(operands[at]...);
   } else {
-    return f(read(operands, at)...);
+    return f(load_operand(operands, at)...);
   }
 }
 
@@ -66,7 +67,7 @@ class Strip {
       TYPENET_UNROLL_BY(2)
       for (std::size_t feature = 0; feature < E::features; feature += E::step) {
         const Cell at{row_, feature};
-        out.put(at, kernel::apply(f, at, in...));
+        out.put(at, kernel::apply_at(f, at, in...));
       }
     }
   }
@@ -125,7 +126,7 @@ class Strip {
     }
     if constexpr (E::features % E::step != 0) {
       const Cell at{row_, whole * E::step};
-      total = combine(total, select(Valid{count_}[at], kernel::apply(f, at, in...), identity));
+      total = combine(total, select(Valid{count_}[at], kernel::apply_at(f, at, in...), identity));
     }
     if constexpr (E::Layout::across_rows) {
       return total;
@@ -183,7 +184,7 @@ TYPENET_INLINE constexpr void combine_rows(Out out, auto combine, typename First
         // Packs past the last repeat it.
         const typename First::Cell at{
             row, (packs % together == 0 ? pack + i : std::min(pack + i, packs - 1)) * First::step};
-        const Pack total = combine(totals[i], kernel::apply(f, at, first, rest...));
+        const Pack total = combine(totals[i], kernel::apply_at(f, at, first, rest...));
         totals[i] = Layout::across_rows ? select(valid, total, totals[i]) : total;
       }
     }

@@ -139,7 +139,7 @@ TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
   constexpr Size<P::lanes> lanes;
   constexpr bool large = is_large(Panels{Depth, Width}.extent());
   P total = 0;
-  const auto squares = [&total] {
+  const auto squares = [&] {
     if constexpr (large) {
       return &total;
     } else {

@@ -22,7 +22,7 @@ struct Shape {
 using AnyShape = Shape<0>;
 
 /// A mistake in a layer's arguments, or in the shape that reaches it. It stays a value until a
-/// model is made, and then becomes the error of the same name in `compile_error`.
+/// model is made, and then becomes the error that `detail::FaultErrors` lists at the same place.
 struct Fault {
   enum Kind : std::uint8_t {
     none,

@@ -48,7 +48,7 @@ template <class L>
 concept AnyLayer = Sequence<L> || Labelled<L> || std::derived_from<L, protocol::Layer>;
 
 /// Stands in for a type that is not a layer, so that the mistake is reported once.
-struct NotALayer : protocol::Layer {
+struct InvalidLayer : protocol::Layer {
   static constexpr protocol::Fault fault{protocol::Fault::not_a_layer};
 };
 
@@ -62,7 +62,7 @@ constexpr auto leaves() {
       return hana::flatten(hana::make_basic_tuple(leaves<Child>()...));
     }(typename L::Children{});
   } else {
-    return hana::basic_tuple<std::conditional_t<AnyLayer<L>, L, NotALayer>>{};
+    return hana::basic_tuple<std::conditional_t<AnyLayer<L>, L, InvalidLayer>>{};
   }
 }
 

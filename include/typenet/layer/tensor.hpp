@@ -10,6 +10,7 @@
 #include <span>
 #include <string_view>
 
+#include <typenet/core/error.hpp>
 #include <typenet/core/name.hpp>
 #include <typenet/kernel/matrix.hpp>
 
@@ -231,6 +232,20 @@ bool tensors_are_finite(std::span<const protocol::Tensor> tensors, const T* valu
     }
     return simd::all_finite<P>(first, tensor.extent);
   });
+}
+
+/// Returns `value`. Throws if it is finite but would round to infinity in this tensor of a model of
+/// `T`.
+template <simd::Real T, simd::Arithmetic Value>
+constexpr Value expect_representable(const protocol::Tensor& tensor, Value value) {
+  const auto exact = static_cast<double>(value);
+  // Half way from the largest finite number to the next power of two.
+  const double limit = tensor.halved ? 0x1.ffp127 : 0x1.ffffffp127;
+  if (std::same_as<T, float> && simd::is_finite(exact) && (exact >= limit || exact <= -limit)) {
+    fail("the value %g is too large for \"%s\", which holds numbers as %s", exact,
+         tensor.name.c_str(), tensor.halved ? "BFloat16" : "float");
+  }
+  return value;
 }
 
 /// The index of the first tensor of that name, or else the table's size.

@@ -85,6 +85,7 @@ void calibrate_targets(T* values, RowView<const T, G::outputs> targets,
             values, targets, protocol::Unobserved{},
             [&](std::size_t, auto y) { statistics.add(y); });
       }
+      // With weights, each feature has rows of its own, so the values go in one by one.
       for (std::size_t row = 0; row < weights.count; ++row) {
         for (std::size_t output = 0; output < G::outputs; ++output) {
           if (weights(row, output) != 0) {

@@ -51,6 +51,8 @@ template <class E>
 std::string spell_expression(const E& e) {
   if constexpr (std::same_as<E, Number>) {
     return spell_number(e.value);
+  } else if constexpr (requires { E::Op::limit; }) {
+    return spell_expression(min(max(e.a, -E::Op::limit), E::Op::limit));
   } else if constexpr (dsl::tree::Branch<E>) {
     std::vector operands{spell_expression(e.a), spell_expression(e.b), spell_expression(e.c)};
     std::erase(operands, "");

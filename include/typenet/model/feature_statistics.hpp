@@ -16,13 +16,13 @@ namespace typenet::inline TYPENET_TARGET::detail {
 
 /// A view of (x - middle) / unit, to read.
 template <kernel::View X, kernel::View V>
-struct Normalised : kernel::ExtentOf<X> {
+struct UnitRange : kernel::ExtentOf<X> {
   X x;
   V middle;
   V unit;
 
   TYPENET_INLINE typename X::Pack operator[](typename X::Cell at) const {
-    return opaque(read(x, at) - read(middle, at)) / read(unit, at);
+    return opaque(load_operand(x, at) - load_operand(middle, at)) / load_operand(unit, at);
   }
 };
 
@@ -79,12 +79,14 @@ class FeatureStatistics {
     }
 
     /// A feature counts as constant if its values differ only by rounding: by a few units in their
-    /// last place, whose relative size is `epsilon`, or by less than scikit-learn's bound.
+    /// last place, whose relative size is `epsilon`, or by less than scikit-learn's bound. A
+    /// constant feature is not scaled, so those differences must also be small in themselves.
     [[nodiscard]] Spread spread(double epsilon) const {
       const double deviation = std::sqrt(variance);
       const double size = std::abs(mean);
-      if (count == 0 || most <= least + 4 * epsilon * size ||
-          deviation < count * std::numeric_limits<double>::epsilon() * size) {
+      const bool only_rounding = most <= least + 4 * epsilon * size ||
+                                 deviation < count * std::numeric_limits<double>::epsilon() * size;
+      if (count == 0 || (only_rounding && most <= least + 1e-3)) {
         const double value = least == most ? least : mean;
         return {value, 1, value, value};
       }
@@ -113,7 +115,7 @@ class FeatureStatistics {
         },
         least.view(), most.view());
     map(middle.view(), kernel::sum, least.view(), unit.view());
-    using Mapped = Normalised<X, decltype(unit.view())>;
+    using Mapped = UnitRange<X, decltype(unit.view())>;
     kernel::Moments<Mapped> moments{Mapped{x.extent(), x, middle.view(), unit.view()}};
 
     for (std::size_t i = 0; i < X::features; ++i) {

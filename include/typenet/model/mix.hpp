@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <concepts>
 #include <cstddef>
 #include <span>
 
@@ -13,19 +12,6 @@
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// `value`, unless it is finite and would round to infinity in this tensor of a model of `T`.
-template <simd::Real T, simd::Arithmetic Value>
-constexpr Value in_range(const protocol::Tensor& tensor, Value value) {
-  const auto exact = static_cast<double>(value);
-  // Half way from the largest finite number to the next power of two.
-  const double limit = tensor.halved ? 0x1.ffp127 : 0x1.ffffffp127;
-  if (std::same_as<T, float> && simd::is_finite(exact) && (exact >= limit || exact <= -limit)) {
-    fail("the value %g is too large for \"%s\", which holds numbers as %s", exact,
-         tensor.name.c_str(), tensor.halved ? "BFloat16" : "float");
-  }
-  return value;
-}
-
 /// Copies every tensor to a model with another number type. Throws if that cannot hold one.
 template <class From, class To>
 constexpr void convert(std::span<const protocol::Tensor> sources, const From* from,
@@ -34,12 +20,15 @@ constexpr void convert(std::span<const protocol::Tensor> sources, const From* fr
     const protocol::Tensor& source = sources[n];
     const protocol::Tensor& tensor = tensors[n];
     if (source.halved || tensor.halved) {
-      tensor.write(to, [&](std::size_t i) { return in_range<To>(tensor, source.read(from, i)); });
+      tensor.write(to, [&](std::size_t i) {
+        return expect_representable<To>(tensor, source.read(from, i));
+      });
     } else if constexpr (sizeof(To) >= sizeof(From)) {
       std::copy_n(from + source.offset, source.extent, to + tensor.offset);
     } else {
-      std::transform(from + source.offset, from + source.offset + source.extent, to + tensor.offset,
-                     [&](From value) { return static_cast<To>(in_range<To>(tensor, value)); });
+      std::transform(
+          from + source.offset, from + source.offset + source.extent, to + tensor.offset,
+          [&](From value) { return static_cast<To>(expect_representable<To>(tensor, value)); });
     }
   }
 }
@@ -55,7 +44,8 @@ void lerp(std::span<const protocol::Tensor> tensors, T* values, const T* other, 
   const T* const nearer = share < 0.5 ? values : other;
   const P step = share < 0.5 ? share : share - 1;
   for (const protocol::Tensor& tensor : tensors) {
-    // The mark that a scaling layer's two tensors share lies in the second, so it changes last.
+    // The mark that says that a scaling layer is set lies in its second tensor, so both tensors are
+    // tested before it is overwritten.
     if (tensor.is_unset(other)) {
       continue;
     }
@@ -65,14 +55,20 @@ void lerp(std::span<const protocol::Tensor> tensors, T* values, const T* other, 
     }
     if (tensor.role == protocol::Role::counter || tensor.halved) {
       tensor.write(values, [&](std::size_t i) {
-        const double mixed = std::lerp(tensor.read(values, i), tensor.read(other, i), share);
+        const double from = tensor.read(values, i);
+        const double to = tensor.read(other, i);
+        const double mixed = from == to ? from : std::lerp(from, to, share);
         return tensor.halved ? mixed : std::round(mixed);
       });
       continue;
     }
     const std::size_t end = tensor.offset + tensor.extent;
     for (std::size_t i = tensor.offset; i < end; i += P::lanes) {
-      fma(step, P::load(other + i) - P::load(values + i), P::load(nearer + i)).store(values + i);
+      const P from = P::load(values + i);
+      const P to = P::load(other + i);
+      // The difference is NaN for equal infinities, and may overflow where it is not needed.
+      const P gap = select(from == to || step == 0, 0, to - from);
+      fma(step, gap, P::load(nearer + i)).store(values + i);
     }
   }
 }

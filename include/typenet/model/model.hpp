@@ -292,10 +292,11 @@ using NotWritable = std::conditional_t<
 template <class M>
 concept WritableModel = std::same_as<NotWritable<M>, NoMistake>;
 
-/// The first parameter of a last-resort overload of a function that takes a model. Whatever else is
-/// given converts to it, and so gives one short error.
+/// The first parameter of a last-resort overload of a function that takes a model. A network, or a
+/// model that the function cannot take, converts to it, and so gives one short error.
 struct WrongModel {
   template <class M>
+    requires(AnyLayer<M> || AnyModel<M>)
   WrongModel(const M& /*given*/) {
     static_assert(sizeof(NotWritable<const M>) > 0);
   }

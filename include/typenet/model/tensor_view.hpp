@@ -8,7 +8,6 @@
 #include <type_traits>
 
 #include <typenet/core/rows.hpp>
-#include <typenet/model/mix.hpp>
 #include <typenet/model/network.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
@@ -119,7 +118,8 @@ constexpr void assign_tensor(T* values, const Source& source) {
       fail("\"%s\" has %zu values but %zu were given", tensor.name.c_str(), size, given);
     } else {
       for (std::size_t i = 0; i < size; ++i) {
-        in_range<T>(tensor, value_at(source, i));  // First, so that nothing changes if it throws.
+        expect_representable<T>(
+            tensor, value_at(source, i));  // First, so that nothing changes if it throws.
       }
       tensor.write(values, [&](std::size_t i) { return value_at(source, i); });
     }

@@ -58,6 +58,12 @@ inline constexpr Stretches<G> trained_stretches{
 /// The size of the largest of some gradients. See `kernel::moderate_exponent`.
 enum class Magnitude : std::uint8_t { moderate, large, not_finite };
 
+/// The loss that a step returns, which is never finite if the step is refused.
+template <simd::Real T>
+T reported_loss(T loss, bool accepted) {
+  return accepted || !simd::is_finite(loss) ? loss : simd::Format<T>::nan;
+}
+
 template <class G, class T>
 class Gradients {
   using P = simd::Pack<T>;
@@ -80,7 +86,7 @@ class Gradients {
     return data();
   }
 
-  /// Where a pass says that a large matrix's may not be moderate.
+  /// A backward pass sets this flag if a large matrix's gradient may not be moderate.
   [[nodiscard]] bool* doubtful() { return &doubtful_; }
 
   /// Their magnitude, as their own pass left them.
@@ -99,10 +105,10 @@ class Gradients {
     return simd::all_finite<P>(data() + first, count) ? Magnitude::large : Magnitude::not_finite;
   }
 
-  /// They are usable if they and their loss are finite. Returns the loss, or NaN if only it is.
+  /// They are usable if they and their loss are finite. Returns the loss to report.
   T end_pass(T loss, Magnitude found) {
     magnitude_ = simd::is_finite(loss) ? found : Magnitude::not_finite;
-    return usable() || !simd::is_finite(loss) ? loss : simd::Format<T>::nan;
+    return reported_loss(loss, usable());
   }
 
   /// Leaves none to apply.

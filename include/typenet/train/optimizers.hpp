@@ -4,11 +4,11 @@
 // and `update(run, step)`, which gives `run.each` a function from packs of a weight, its
 // gradient and its moments to the new weight. Steps count from 1.
 //
-// It may also have `cannot_overflow(moderate_weights)`, which spares each update a trial run. That
-// says whether, with moderate gradients and first moments, its settings keep all results finite and
-// the same true of the next step. Its argument is a function that tells whether the weights are
-// moderate too. The proofs rest on one fact: adding less than 2^103 to a finite float never
-// overflows.
+// An optimiser may also have `cannot_overflow`. It returns true if no result can overflow, in this
+// step or later ones, while the gradients are below 2^30 and the first moments start below 2^48.
+// Such values are called moderate. The update then skips its trial run. The argument is a function
+// that tells whether the weights are moderate too. The proofs rest on one fact: adding less than
+// 2^103 to a finite float never overflows.
 #pragma once
 
 #include <algorithm>

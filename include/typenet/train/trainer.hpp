@@ -226,12 +226,7 @@ class Trainer {
     if (max_norm > 0) {
       gradients().clip(max_norm);
     }
-    return outcome(loss, apply());
-  }
-
-  /// What a step returns: its loss, but never a finite one if it was refused.
-  static T outcome(T loss, bool applied) {
-    return applied || !simd::is_finite(loss) ? loss : simd::Format<T>::nan;
+    return detail::reported_loss(loss, apply());
   }
 
   bool apply() {

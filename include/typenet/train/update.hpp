@@ -39,7 +39,7 @@ struct Update {
     return Optimizer::moments == 0 || all_trained_below<moderate_moment_exponent>(moments);
   }
 
-  /// Whether all that `apply` would write is finite. It changes nothing.
+  /// Whether all that `apply` would change is finite. It changes nothing itself.
   [[nodiscard]] TYPENET_COLD bool stays_finite(const T* weights) const {
     constexpr std::size_t most = 256;
     const simd::FlushDenormals flush;
@@ -58,7 +58,14 @@ struct Update {
         } else if (tensor.role == protocol::Role::running) {
           follow(copy.data(), gradients + first, count, tensor.momentum);
         }
-        if (!simd::all_finite<P>(copy.data(), copy.size())) {
+        // An infinite weight that stays so, such as a bias that rules out a class, is no overflow.
+        const auto acceptable = [](T after, T before) {
+          using One = simd::Pack<T, 1>;
+          return simd::is_finite(after) || One{after}.bits() == One{before}.bits();
+        };
+        if (!simd::all_finite<P>(copy.data(), copy.size()) &&
+            !(std::equal(copy.data(), copy.data() + count, weights + first, acceptable) &&
+              simd::all_finite<P>(copy.data() + most, copy.size() - most))) {
           return false;
         }
       }

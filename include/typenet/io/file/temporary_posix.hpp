@@ -5,9 +5,12 @@
 
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <filesystem>
 #include <string>
+#include <string_view>
+#include <system_error>
 #include <utility>
 
 #include <fcntl.h>
@@ -24,8 +27,9 @@ namespace typenet::inline TYPENET_TARGET::detail::io {
 ///
 /// It takes the first free name of ".typenet-HOST-0.tmp", ".typenet-HOST-1.tmp" and so on, and is
 /// locked for as long as it has that name. A file of such a name without a lock was therefore left
-/// by a killed save, and the next save removes it. The host is in the name because some network
-/// file systems do not show one machine's locks to another.
+/// by a killed save, and the next save removes it. Some network file systems do not show one
+/// machine's locks to another, so a file of another host is removed only if nobody has written it
+/// for an hour.
 class TemporaryFile {
  public:
   explicit TemporaryFile(std::filesystem::path target) : TemporaryFile{} {
@@ -36,8 +40,7 @@ class TemporaryFile {
 
     unsigned number = 0;
     while (!create(numbered(number), replaces ? old.st_mode & S_IRWXU : 0666)) ++number;
-    while (remove_if_abandoned(numbered(++number))) {
-    }
+    remove_leftovers();
     if (replaces) copy_attributes(target_, old, path_, fileno(stream()));
   }
 
@@ -71,6 +74,9 @@ class TemporaryFile {
   }
 
  private:
+  static constexpr std::string_view prefix = ".typenet-";
+  static constexpr std::string_view suffix = ".tmp";
+
   struct Descriptor {
     explicit Descriptor(int opened) : number{opened} {}
     Descriptor(const Descriptor&) = delete;
@@ -85,11 +91,31 @@ class TemporaryFile {
   /// Delegating to this makes the destructor run if the other constructor throws.
   TemporaryFile() = default;
 
-  std::filesystem::path numbered(unsigned number) const {
+  static std::string prefix_of_this_host() {
     std::array<char, 256> host{};
     ::gethostname(host.data(), host.size() - 1);
     const std::string name = std::filesystem::path{host.data()}.filename().native();
-    return target_.parent_path() / join({".typenet-", name.substr(0, 200), "-", number, ".tmp"});
+    return join({prefix, name.substr(0, 200), "-"});
+  }
+
+  std::filesystem::path numbered(unsigned number) const {
+    return target_.parent_path() / join({prefix_of_this_host(), number, suffix});
+  }
+
+  /// Does what it can: the folder may not be readable, and other saves may be at work in it.
+  void remove_leftovers() const {
+    namespace fs = std::filesystem;
+    const std::string own = prefix_of_this_host();
+    const auto long_ago = fs::file_time_type::clock::now() - std::chrono::hours{1};
+    std::error_code error;
+    for (fs::directory_iterator entry{target_.parent_path() / ".", error}, end; entry != end;
+         entry.increment(error)) {
+      const std::string name = entry->path().filename().native();
+      if (!name.starts_with(prefix) || !name.ends_with(suffix)) continue;
+      if (name == path_.filename().native()) continue;
+      if (name.starts_with(own) || entry->last_write_time(error) < long_ago)
+        remove_if_abandoned(entry->path());
+    }
   }
 
   /// Returns false if the name is in use.
@@ -111,16 +137,12 @@ class TemporaryFile {
     return true;
   }
 
-  /// Returns whether there was a file of that name, abandoned or not.
-  static bool remove_if_abandoned(const std::filesystem::path& path) {
-    FileStatus status{};
-    if (::lstat(path.c_str(), &status) != 0) return false;
+  static void remove_if_abandoned(const std::filesystem::path& path) {
     const Descriptor file{::open(path.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)};
     if (file.number >= 0 && ::flock(file.number, LOCK_EX | LOCK_NB) == 0 &&
         has_name(file.number, path)) {
       ::unlink(path.c_str());
     }
-    return true;
   }
 
   static bool has_name(int descriptor, const std::filesystem::path& path) {

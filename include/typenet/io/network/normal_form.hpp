@@ -1,8 +1,9 @@
 // One form for the many ways to write a function.
 //
-// Each rule here is an identity for every real number, for both infinities and for NaN. So two
-// formulas with equivalent normal forms differ only in how their steps round or overflow, and in
-// the sign of a zero. The converse does not hold: equal functions may have different forms.
+// Each rule here is an identity for every real number, for both infinities and for NaN, except that
+// PyTorch's softplus, which is x above 20, counts as the true one: they differ by up to 2e-9. So
+// two formulas with equivalent normal forms differ only in how their steps round or overflow, and
+// in the sign of a zero. The converse does not hold: equal functions may have different forms.
 #pragma once
 
 #include <algorithm>

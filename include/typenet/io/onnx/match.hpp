@@ -23,9 +23,10 @@ class Matcher {
   Matcher(const Element& element, const Element& precision)
       : element_{element}, precision_{element.bits < precision.bits ? element : precision} {}
 
-  void match(std::span<const Layer> type, std::span<const Layer> file) {
+  /// `exact` says that what follows these layers would magnify their rounding errors.
+  void match(std::span<const Layer> type, std::span<const Layer> file, bool exact = false) {
     while (!type.empty() || !file.empty()) {
-      const auto [of_type, of_file] = match_front(type, file);
+      const auto [of_type, of_file] = match_front(type, file, exact);
       type = type.subspan(of_type);
       file = file.subspan(of_file);
     }
@@ -44,19 +45,20 @@ class Matcher {
   }
 
   /// Matches the first layers, and says how many of each list that took.
-  Counts match_front(std::span<const Layer> type, std::span<const Layer> file) {
+  Counts match_front(std::span<const Layer> type, std::span<const Layer> file, bool exact) {
     if (const auto counts = match_elementwise(type, file, precision_)) return *counts;
     if (type.empty()) refuse({"the file has ", spell(file[0]), " where the type has nothing more"});
     if (file.empty()) differ(type[0], "nothing more");
     const Layer& wanted = type[0];
     const Layer& found = file[0];
-    if (wanted.is_affine() && found.is_scaling()) return {1, match_scaling(type, file)};
+    exact = magnifies_rounding(file.subspan(1), exact);
+    if (wanted.is_affine() && found.is_scaling()) return {1, match_scaling(type, file, exact)};
     if (wanted.name != found.name || !same_arguments(wanted, found)) differ(wanted, spell(found));
 
     if (wanted.name == "Gated") {
-      match_factors(wanted.branches, found.branches);
+      match_factors(wanted.branches, found.branches, exact);
     } else if (wanted.name == "Residual") {
-      match(wanted.branches[0], found.branches[0]);
+      match(wanted.branches[0], found.branches[0], exact);
     }
     // Exporters leave out a bias of zeros, and a norm need not have weights.
     const bool biased =
@@ -82,14 +84,14 @@ class Matcher {
   }
 
   /// A product may have its factors in either order.
-  void match_factors(const std::vector<Layers>& type, const std::vector<Layers>& file) {
+  void match_factors(const std::vector<Layers>& type, const std::vector<Layers>& file, bool exact) {
     try {
-      match(type[0], file[0]);
-      match(type[1], file[1]);
+      match(type[0], file[0], exact);
+      match(type[1], file[1], exact);
     } catch (const Error& first) {
       try {
-        match(type[0], file[1]);
-        match(type[1], file[0]);
+        match(type[0], file[1], exact);
+        match(type[1], file[0], exact);
       } catch (const Error&) {
         throw first;
       }
@@ -97,15 +99,16 @@ class Matcher {
   }
 
   /// Where the file scales in more steps than the type, the type's first layer takes in the extra
-  /// ones.
-  std::size_t match_scaling(std::span<const Layer> type, std::span<const Layer> file) {
+  /// ones. That rounds in another way, so it is not done where the result must be `exact`: the 1e-8
+  /// in log((1 - x) + 1e-8) would be lost.
+  std::size_t match_scaling(std::span<const Layer> type, std::span<const Layer> file, bool exact) {
     const Layer& wanted = type[0];
-    if (wanted.size() != file[0].size()) differ(wanted, spell(file[0]));
+    if (wanted.size() != file[0].size() || (exact && !has_same_steps(wanted, file[0])))
+      differ(wanted, spell(file[0]));
     const std::size_t of_type = count_affine(type);
     const std::size_t of_file = count_affine(file);
-    const bool before_activation = of_type < type.size() && type[of_type].name == "Activation";
     std::size_t count = 1;
-    while (!before_activation && of_type + count <= of_file && file[count].is_scaling()) ++count;
+    while (!exact && of_type + count <= of_file && file[count].is_scaling()) ++count;
 
     const auto converted = convert_scaling(file.first(count), wanted, element_);
     if (!converted)

@@ -37,6 +37,30 @@ inline Affine affine_of(std::span<const Layer> layers, std::size_t feature) {
   return whole;
 }
 
+/// Whether a rounding error in the input of these layers might grow without bound before it is
+/// mixed with other features, as it does at a threshold or near the 0 of a root or a logarithm.
+/// `after` says the same of whatever follows them.
+inline bool magnifies_rounding(std::span<const Layer> layers, bool after) {
+  for (const Layer& layer : layers) {
+    if (layer.name == "Activation" || layer.name == "Step") return true;
+    if (layer.name == "Linear" || (layer.is_norm() && !layer.is_affine())) return false;
+    // A branch may also pass its input on, so the layers after it count in any case.
+    const auto magnifies = [](const Layers& branch) { return magnifies_rounding(branch, false); };
+    if (std::ranges::any_of(layer.branches, magnifies)) return true;
+  }
+  return after;
+}
+
+/// Whether `wanted` can take the same steps as the file's layer, and so give 0 for the same inputs.
+inline bool has_same_steps(const Layer& wanted, const Layer& found) {
+  const auto is_zero = [&](std::string_view name) {
+    const auto tensor = found.tensors.find(name);
+    return tensor == found.tensors.end() ||
+           std::ranges::all_of(tensor->second.values, [](double value) { return value == 0; });
+  };
+  return is_zero(wanted.name == "Rescale" ? "mean" : "shift");
+}
+
 /// The tensors that make `wanted` do the same as `layers`. None if, held as `element`, they would
 /// give other results: x * scale + shift cannot take a large mean from a feature of small spread.
 inline std::optional<Tensors> convert_scaling(std::span<const Layer> layers, const Layer& wanted,
