@@ -9,6 +9,7 @@
 #include <span>
 #include <string_view>
 
+#include <typenet/core/error.hpp>
 #include <typenet/core/name.hpp>
 #include <typenet/kernel/matrix.hpp>
 
@@ -211,6 +212,18 @@ bool tensors_are_finite(std::span<const protocol::Tensor> tensors, const T* valu
     }
     return true;
   });
+}
+
+/// Returns `value`. Throws if it is finite but would round to infinity in this tensor of a model of
+/// `T`.
+template <simd::Real T, simd::Arithmetic Value>
+constexpr Value expect_representable(const protocol::Tensor& tensor, Value value) {
+  const auto exact = static_cast<double>(value);
+  if (simd::is_finite(exact) && tensor.format.overflows<T>(exact)) {
+    fail("the value %g is too large for \"%s\", which holds numbers as %s", exact,
+         tensor.name.c_str(), tensor.format.name<T>());
+  }
+  return value;
 }
 
 /// The index of the first tensor of that name, or else the table's size.
