@@ -175,7 +175,7 @@ class Distributed {
  private:
   template <Mode M>
   T measure(const auto& inputs, const auto& targets, const Weights& weights) {
-    auto& worker = trainer_->crew_.first();
+    auto& worker = trainer_->workers_.first();
     Batch batch;
     ranks_->together([&] {
       batch = Batch{inputs, targets, weights, detail::MayBeEmpty{}};

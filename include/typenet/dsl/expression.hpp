@@ -39,7 +39,7 @@ concept Operand = Expression<E> || std::convertible_to<E, Number>;
 
 /// Two operands of which at least one is an expression, so that plain numbers keep their meaning.
 template <class B, class A>
-concept Beside = Operand<A> && Operand<B> && (Expression<A> || Expression<B>);
+concept OperandWith = Operand<A> && Operand<B> && (Expression<A> || Expression<B>);
 
 template <Operand E>
 using Stored = std::conditional_t<Expression<E>, E, Number>;

@@ -7,18 +7,18 @@ namespace typenet::inline TYPENET_TARGET::dsl {
 namespace tree {
 
 // clang-format off
-template <class A, Beside<A> B> constexpr auto operator+(A a, B b) { return make<Add>(a, b); }
-template <class A, Beside<A> B> constexpr auto operator-(A a, B b) { return make<Subtract>(a, b); }
-template <class A, Beside<A> B> constexpr auto operator*(A a, B b) { return make<Multiply>(a, b); }
-template <class A, Beside<A> B> constexpr auto operator/(A a, B b) { return make<Divide>(a, b); }
-template <class A, Beside<A> B> constexpr auto operator<(A a, B b) { return make<Less>(a, b); }
-template <class A, Beside<A> B> constexpr auto operator>(A a, B b) { return make<Less>(b, a); }
-template <class A, Beside<A> B> constexpr auto operator<=(A a, B b) { return make<LessEqual>(a, b); }
-template <class A, Beside<A> B> constexpr auto operator>=(A a, B b) { return make<LessEqual>(b, a); }
-template <class A, Beside<A> B> constexpr auto operator==(A a, B b) { return make<Equal>(a, b); }
-template <class A, Beside<A> B> constexpr auto operator!=(A a, B b) { return make<NotEqual>(a, b); }
-template <class A, Beside<A> B> constexpr auto min(A a, B b) { return make<Min>(a, b); }
-template <class A, Beside<A> B> constexpr auto max(A a, B b) { return make<Max>(a, b); }
+template <class A, OperandWith<A> B> constexpr auto operator+(A a, B b) { return make<Add>(a, b); }
+template <class A, OperandWith<A> B> constexpr auto operator-(A a, B b) { return make<Subtract>(a, b); }
+template <class A, OperandWith<A> B> constexpr auto operator*(A a, B b) { return make<Multiply>(a, b); }
+template <class A, OperandWith<A> B> constexpr auto operator/(A a, B b) { return make<Divide>(a, b); }
+template <class A, OperandWith<A> B> constexpr auto operator<(A a, B b) { return make<Less>(a, b); }
+template <class A, OperandWith<A> B> constexpr auto operator>(A a, B b) { return make<Less>(b, a); }
+template <class A, OperandWith<A> B> constexpr auto operator<=(A a, B b) { return make<LessEqual>(a, b); }
+template <class A, OperandWith<A> B> constexpr auto operator>=(A a, B b) { return make<LessEqual>(b, a); }
+template <class A, OperandWith<A> B> constexpr auto operator==(A a, B b) { return make<Equal>(a, b); }
+template <class A, OperandWith<A> B> constexpr auto operator!=(A a, B b) { return make<NotEqual>(a, b); }
+template <class A, OperandWith<A> B> constexpr auto min(A a, B b) { return make<Min>(a, b); }
+template <class A, OperandWith<A> B> constexpr auto max(A a, B b) { return make<Max>(a, b); }
 
 constexpr auto operator-(Expression auto a) { return make<Negate>(a); }
 constexpr auto abs(Expression auto a) { return make<Abs>(a); }

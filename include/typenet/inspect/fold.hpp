@@ -95,7 +95,7 @@ class Folding {
              .outputs = N::Gives::features,
              .cost = sum_over_tensors(N::Code::tensors, [](auto& tensor) { return tensor.size(); }),
              .affine = is_affine<L> && !kept<L>,
-             .dense = Dense<L>,
+             .dense = IsLinear<L>,
              .biased = N::Code::tensors.size() > 1});
       }
     };

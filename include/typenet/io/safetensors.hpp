@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include <typenet/io/network/draft.hpp>
+#include <typenet/io/network/staging_buffer.hpp>
 #include <typenet/io/safetensors/checkpoint.hpp>
 #include <typenet/io/safetensors/match.hpp>
 #include <typenet/io/safetensors/writer.hpp>
@@ -50,13 +50,13 @@ bool fill(SafetensorsReader& reader, Contents contents, const std::vector<Place<
   return matcher.coarse();
 }
 
-/// Gives the model the draft's numbers if they pass the probe, and else leaves it as it was.
+/// Gives the model the staged numbers if they pass the probe, and else leaves it as it was.
 template <AnyModel M, class T>
-void adopt(M& model, std::span<T> draft, const Probe& probe, double tolerance) {
-  const auto copy_draft = [draft](T* packed) { std::ranges::copy(draft, packed); };
-  if (probe.input.empty()) return model.rewrite(copy_draft);
+void adopt(M& model, std::span<T> staged, const Probe& probe, double tolerance) {
+  const auto copy_staged = [staged](T* packed) { std::ranges::copy(staged, packed); };
+  if (probe.input.empty()) return model.rewrite(copy_staged);
   const std::vector<T> inputs(probe.input.begin(), probe.input.end());
-  model.rewrite([draft](T* packed) { std::swap_ranges(draft.begin(), draft.end(), packed); });
+  model.rewrite([staged](T* packed) { std::swap_ranges(staged.begin(), staged.end(), packed); });
   try {
     Numbers results;
     for (std::size_t first = 0; first < inputs.size(); first += M::inputs) {
@@ -65,7 +65,7 @@ void adopt(M& model, std::span<T> draft, const Probe& probe, double tolerance) {
     }
     probe.check(results, tolerance);
   } catch (...) {
-    model.rewrite(copy_draft);
+    model.rewrite(copy_staged);
     throw;
   }
 }
@@ -81,11 +81,11 @@ void load_safetensors(M& model, const Source& source, const SafetensorsOptions& 
     SafetensorsReader reader{source};
     const Metadata& metadata = reader.header().metadata;
     check_version(metadata);
-    const Draft<T> draft{model.packed().size()};
+    const StagingBuffer<T> staged{model.packed().size()};
     const bool coarse =
-        fill(reader, Contents::weights, places_of(M::tensors, draft.values().data()), options);
+        fill(reader, Contents::weights, places_of(M::tensors, staged.values().data()), options);
     check_network(metadata, describe<typename M::Net>(), options);
-    adopt(model, draft.values(), Probe{metadata, options, M::inputs, M::outputs},
+    adopt(model, staged.values(), Probe{metadata, options, M::inputs, M::outputs},
           coarse || std::same_as<typename M::Number, BFloat16> ? 3e-2 : 1e-4);
   });
 }
@@ -149,13 +149,13 @@ void load_checkpoint(Trainer<M, L, Optimizer>& trainer, const Source& source) {
     auto state = trainer.state();
     read_setting(metadata, "steps", state.steps);
     read_setting(metadata, "seed", state.seed.value);
-    const Draft<typename M::Scalar> draft{trainer.model().packed().size()};
+    const StagingBuffer<typename M::Scalar> staged{trainer.model().packed().size()};
     fill(reader, Contents::checkpoint,
-         checkpoint_places(M::tensors, draft.values(), state.moments.data(), Optimizer::moments));
+         checkpoint_places(M::tensors, staged.values(), state.moments.data(), Optimizer::moments));
 
     trainer.restore(std::move(state));
     trainer.optimizer() = optimizer;
-    trainer.model().rewrite([&](auto* packed) { std::ranges::copy(draft.values(), packed); });
+    trainer.model().rewrite([&](auto* packed) { std::ranges::copy(staged.values(), packed); });
   });
 }
 

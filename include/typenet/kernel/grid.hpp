@@ -73,7 +73,7 @@ struct NarrowGrid : G {
 
 /// Two grids side by side. The second begins at j = `Split`.
 template <std::size_t Split, class Left, class Right>
-struct Beside {
+struct SideBySide {
   static constexpr std::size_t unit = Left::unit;
 
   Left left;
@@ -83,7 +83,7 @@ struct Beside {
     return j < Split ? left(i, j) : right(i, j - Split);
   }
 
-  [[nodiscard]] TYPENET_INLINE constexpr Beside from(std::size_t i, std::size_t j) const {
+  [[nodiscard]] TYPENET_INLINE constexpr SideBySide from(std::size_t i, std::size_t j) const {
     return {left.from(i, j), right.from(i, j)};
   }
 
@@ -95,7 +95,7 @@ struct Beside {
 };
 
 template <std::size_t Split, class Left, class Right>
-TYPENET_INLINE constexpr Beside<Split, Left, Right> beside(Left left, Right right) {
+TYPENET_INLINE constexpr SideBySide<Split, Left, Right> side_by_side(Left left, Right right) {
   return {left, right};
 }
 

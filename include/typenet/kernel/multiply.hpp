@@ -94,8 +94,8 @@ TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
   constexpr std::size_t lanes = Y::Pack::lanes;
   std::size_t done = 0;
   if constexpr (constexpr std::size_t sparse = sparse_columns(M::inputs, M::outputs, lanes);
-                sparse > 0 && requires { matrix.finite; }) {
-    if (matrix.finite && y.count > 0 && sparse_enough(x)) {
+                sparse > 0 && requires { matrix.known_finite; }) {
+    if (matrix.known_finite && y.count > 0 && sparse_enough(x)) {
       multiply_sparse<sparse>(y, matrix, x, bias);
       done = sparse;
     }

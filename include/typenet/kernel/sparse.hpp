@@ -14,8 +14,8 @@ namespace typenet::inline TYPENET_TARGET::kernel {
 
 /// A matrix, and whether its numbers are known to be finite. Only then does a zero add nothing.
 template <class M>
-struct Vetted : M {
-  bool finite;
+struct CheckedMatrix : M {
+  bool known_finite;
 };
 
 /// The inputs that one word of bits stands for. Their weights for one tile fit in the first cache.
@@ -91,7 +91,7 @@ TYPENET_INLINE auto span_of(auto matrix, std::size_t first, std::size_t column) 
   if constexpr (Columns <= panel_width) {
     return matrix.template panel<Columns>(first).template grid<Lanes>(Size<0>{}, column);
   } else {
-    return beside<panel_width / Lanes>(
+    return side_by_side<panel_width / Lanes>(
         span_of<panel_width, Lanes>(matrix, first, 0),
         span_of<Columns - panel_width, Lanes>(matrix, first + panel_width, 0));
   }

@@ -59,7 +59,7 @@ struct Stage {
 };
 
 /// Where a stage's things begin: in the tensors, and for each row in the workspace.
-struct Rooms {
+struct Offsets {
   std::size_t tensors = 0;
   std::size_t own = 0;
   std::size_t output = 0;
@@ -76,7 +76,7 @@ struct Plan {
     bool activated, needs_input;
   };
 
-  std::array<Rooms, N> rooms{};
+  std::array<Offsets, N> offsets{};
   std::size_t size = 0;
 
   constexpr Plan(const std::array<Needs, N>& stages, bool keeps) {
@@ -93,11 +93,12 @@ struct Plan {
       const std::size_t turn = i % 2 * turns[0];
       if (keeps) {
         const bool last = i + 1 == N;
-        rooms[i] = {tensors, take(stage.tape), take(last ? 0 : stage.output),
-                    take(stage.needs_input || (last && stage.activated) ? stage.output : 0), turn};
+        offsets[i] = {tensors, take(stage.tape), take(last ? 0 : stage.output),
+                      take(stage.needs_input || (last && stage.activated) ? stage.output : 0),
+                      turn};
       } else {
-        rooms[i] = {tensors, turns[0] + turns[1], turn};
-        size = std::max(size, rooms[i].own + stage.scratch);
+        offsets[i] = {tensors, turns[0] + turns[1], turn};
+        size = std::max(size, offsets[i].own + stage.scratch);
       }
     }
   }
@@ -159,17 +160,17 @@ class Chain {
   template <std::size_t I>
   static constexpr bool keeps_slope = At<I>::needs_input || I + 1 == length;
 
-  template <std::size_t I, std::size_t Rooms::* Room, class Pass>
+  template <std::size_t I, std::size_t Offsets::* Room, class Pass>
   TYPENET_INLINE static constexpr auto block(const Pass& pass, std::size_t count) {
-    constexpr std::size_t room = plan<Pass::keeps>.rooms[I].*Room;
+    constexpr std::size_t room = plan<Pass::keeps>.offsets[I].*Room;
     return pass.template block<At<I>::outputs>(room, count);
   }
 
   template <std::size_t I, class Pass>
   TYPENET_INLINE static constexpr protocol::Context<Pass, typename At<I>::Code> context(
       const Pass& pass) {
-    constexpr Rooms rooms = plan<Pass::keeps, Pass::format>.rooms[I];
-    return {pass.part(I, rooms.tensors, rooms.own)};
+    constexpr Offsets offsets = plan<Pass::keeps, Pass::format>.offsets[I];
+    return {pass.part(I, offsets.tensors, offsets.own)};
   }
 
   template <std::size_t I>
@@ -177,7 +178,7 @@ class Chain {
     if constexpr (I == 0) {
       return x.read_only();
     } else {
-      return block<I - 1, &Rooms::output>(pass, x.count).read_only();
+      return block<I - 1, &Offsets::output>(pass, x.count).read_only();
     }
   }
 
@@ -188,7 +189,7 @@ class Chain {
     if constexpr (!At<I>::activated) {
       return y;
     } else if constexpr (Pass::keeps && keeps_slope<I>) {
-      return activating<Function>(y, block<I, &Rooms::slope>(pass, y.count));
+      return activating<Function>(y, block<I, &Offsets::slope>(pass, y.count));
     } else {
       return activating<Function>(y, kernel::Discard{});
     }
@@ -197,13 +198,14 @@ class Chain {
   /// The view that takes the gradient of stage I's output, and stores that before its activation.
   template <std::size_t I>
   TYPENET_INLINE static auto through_slope(const auto& pass, std::size_t count) {
-    const auto gradient = block<I, &Rooms::gradient>(pass, count);
+    const auto gradient = block<I, &Offsets::gradient>(pass, count);
     if constexpr (!At<I>::activated) {
       return gradient;
     } else if constexpr (keeps_slope<I>) {
-      return times(gradient, block<I, &Rooms::slope>(pass, count));
+      return times(gradient, block<I, &Offsets::slope>(pass, count));
     } else {
-      return times_slope<typename At<I>::Function>(gradient, block<I, &Rooms::output>(pass, count));
+      return times_slope<typename At<I>::Function>(gradient,
+                                                   block<I, &Offsets::output>(pass, count));
     }
   }
 
@@ -229,7 +231,7 @@ class Chain {
     if constexpr (I + 1 == length) {
       run(y);
     } else {
-      run(block<I, &Rooms::output>(pass, x.count));
+      run(block<I, &Offsets::output>(pass, x.count));
     }
   }
 
@@ -241,7 +243,7 @@ class Chain {
                      input_gradient);
       } else {
         run_stage<I>(Backward{}, context<I>(pass), input<I>(pass, x),
-                     block<I, &Rooms::gradient>(pass, x.count).read_only(), input_gradient);
+                     block<I, &Offsets::gradient>(pass, x.count).read_only(), input_gradient);
       }
     };
     if constexpr (I == First) {

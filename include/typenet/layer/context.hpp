@@ -51,7 +51,7 @@ struct Pass {
   std::size_t first_row = 0;           ///< Among this thread's or process's rows.
   const Team<Scalar>* team = nullptr;  ///< Set where others have the rest of the batch.
   bool* doubtful = nullptr;            ///< See `MatrixGradient`.
-  bool finite = false;                 ///< Whether the weights are known to be.
+  bool weights_known_finite = false;
   [[no_unique_address]] Observer observer{};
 
   /// The pass of inner part number `index`, whose tensors and workspace begin that far in.
@@ -108,7 +108,8 @@ TYPENET_INLINE constexpr auto tensor(const Context<P, Code>& context) {
   if constexpr (P::keeps || kernel::View<decltype(view)>) {
     return view;
   } else {
-    return kernel::Vetted<std::remove_const_t<decltype(view)>>{view, context.finite};
+    return kernel::CheckedMatrix<std::remove_const_t<decltype(view)>>{view,
+                                                                      context.weights_known_finite};
   }
 }
 

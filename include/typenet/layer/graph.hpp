@@ -27,7 +27,7 @@ struct BoundTo<L, Shape> {
 
 /// A leaf, and the shape that reaches it.
 template <class L, class In>
-struct Node {
+struct BoundLayer {
   using Layer = L;
   using Code = typename BoundTo<L, In>::Type;
   using Takes = In;
@@ -47,7 +47,7 @@ struct Node {
 struct Bind {
   template <class Previous, class... Earlier, class L>
   constexpr auto operator()(hana::basic_tuple<Previous, Earlier...> /*nodes*/, L /*leaf*/) const {
-    return hana::basic_tuple<Node<L, typename Previous::Gives>, Previous, Earlier...>{};
+    return hana::basic_tuple<BoundLayer<L, typename Previous::Gives>, Previous, Earlier...>{};
   }
 };
 
@@ -83,7 +83,7 @@ auto chain_of(hana::basic_tuple<Stages...>)
 
 template <class Net, class In>
 using NodesOf = decltype(hana::reverse(
-    hana::fold_left(leaves<Net>(), hana::basic_tuple<Node<Identity, In>>{}, Bind{})));
+    hana::fold_left(leaves<Net>(), hana::basic_tuple<BoundLayer<Identity, In>>{}, Bind{})));
 
 template <class Net, class In, class Nodes = NodesOf<Net, In>>
 struct Graph;

@@ -57,7 +57,7 @@ template <std::size_t In, std::size_t Out, class Bias>
 void is_linear(const Linear<In, Out, Bias>&);
 
 template <class L>
-concept Dense = requires(L layer) { is_linear(layer); };
+concept IsLinear = requires(L layer) { is_linear(layer); };
 
 }  // namespace detail
 }  // namespace typenet::inline TYPENET_TARGET

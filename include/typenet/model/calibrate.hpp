@@ -122,16 +122,16 @@ void calibrate(T* values, RowView<const T, G::inputs> inputs, RowView<const T, G
     if (refit == Refit::unset && std::ranges::none_of(G::tensors, is_unset)) {
       return;
     }
-    Buffer<T> draft{G::extent};
-    std::copy_n(values, G::extent, draft.data());
-    calibrate_inputs<G>(draft.data(), inputs, refit);
+    Buffer<T> staged{G::extent};
+    std::copy_n(values, G::extent, staged.data());
+    calibrate_inputs<G>(staged.data(), inputs, refit);
     if (targets.count > 0) {
-      calibrate_targets<G>(draft.data(), targets, weights, refit);
+      calibrate_targets<G>(staged.data(), targets, weights, refit);
     }
     if (refit == Refit::unset) {
-      expect_set<G>(draft.data());
+      expect_set<G>(staged.data());
     }
-    std::copy_n(draft.data(), G::extent, values);
+    std::copy_n(staged.data(), G::extent, values);
   }
 }
 

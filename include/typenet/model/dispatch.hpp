@@ -54,7 +54,7 @@ struct Dispatched : Embedded<Array> {
   template <class G, class Chain, class T>
   struct Engine : Inference<G, Chain, T> {
     template <std::size_t Lanes = 0>
-    static constexpr void one(Numbers<T> weights, typename Engine::Inputs x,
+    static constexpr void one(WeightArray<T> weights, typename Engine::Inputs x,
                               typename Engine::Outputs y) {
       if constexpr (Lanes == 1) {
         Inference<G, Chain, T>::template one<1>(weights, x, y);
@@ -63,12 +63,12 @@ struct Dispatched : Embedded<Array> {
       }
     }
 
-    static void one_call(Numbers<T> weights, const T* x, T* y) {
+    static void one_call(WeightArray<T> weights, const T* x, T* y) {
       (std::same_as<Chain, typename G::Whole> ? Chosen().outputs : Chosen().scores)(weights.data, x,
                                                                                     y);
     }
 
-    static void many(Numbers<T> weights, typename Engine::Inputs x, typename Engine::Outputs y,
+    static void many(WeightArray<T> weights, typename Engine::Inputs x, typename Engine::Outputs y,
                      std::size_t threads) {
       Chosen().many(weights.data, x.count, {x.data, x.row_stride, x.column_stride},
                     {y.data, y.row_stride, y.column_stride}, threads);

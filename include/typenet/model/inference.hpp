@@ -17,14 +17,14 @@ namespace typenet::inline TYPENET_TARGET::detail {
 /// The most workspace that many rows take, unless one row alone takes more.
 inline constexpr std::size_t stack_budget = std::size_t{320} * 1024;
 
-/// A network's array.
+/// The array of all a network's numbers.
 template <class T>
-struct Numbers {
+struct WeightArray {
   const T* data;
-  bool finite;  ///< Whether they are known to be.
+  bool known_finite;
 
-  TYPENET_INLINE constexpr Numbers(const T* values, bool all_finite = false)
-      : data{values}, finite{all_finite} {}
+  TYPENET_INLINE constexpr WeightArray(const T* values, bool all_finite = false)
+      : data{values}, known_finite{all_finite} {}
 };
 
 /// Whether a call may take its workspace from the heap, if one row alone exceeds the budget.
@@ -44,19 +44,21 @@ class Inference {
 
   /// `Lanes` is 1 in constant evaluation.
   template <std::size_t Lanes = Choice::lanes>
-  TYPENET_INLINE static constexpr void one(Numbers<T> weights, Inputs input, Outputs output) {
+  TYPENET_INLINE static constexpr void one(WeightArray<T> weights, Inputs input, Outputs output) {
     alignas(cache_line) T workspace[Run::scratch];
-    const Pass<kernel::AcrossFeatures<T, Lanes>> pass{
-        .weights = weights.data, .workspace = workspace, .capacity = 1, .finite = weights.finite};
+    const Pass<kernel::AcrossFeatures<T, Lanes>> pass{.weights = weights.data,
+                                                      .workspace = workspace,
+                                                      .capacity = 1,
+                                                      .weights_known_finite = weights.known_finite};
     input.count = output.count = 1;
     transfer(output, Run::forward(pass, Run::input(pass, input)));
   }
 
-  TYPENET_NOINLINE static void one_call(Numbers<T> weights, const T* input, T* output) {
+  TYPENET_NOINLINE static void one_call(WeightArray<T> weights, const T* input, T* output) {
     one(weights, {input}, {output});
   }
 
-  TYPENET_NOINLINE static void many(Numbers<T> weights, const Inputs& inputs,
+  TYPENET_NOINLINE static void many(WeightArray<T> weights, const Inputs& inputs,
                                     const Outputs& outputs, std::size_t threads) {
     in_parallel(Choice::threads(threads, inputs.count), Waits::no, [&](Member member) {
       const auto [first, count] = member.slice(inputs.count, Choice::Many::group);
@@ -64,7 +66,7 @@ class Inference {
     });
   }
 
-  TYPENET_INLINE static void many(Numbers<T> weights, Inputs inputs, Outputs outputs) {
+  TYPENET_INLINE static void many(WeightArray<T> weights, Inputs inputs, Outputs outputs) {
     if constexpr (Choice::across_rows && Chain::tiny) {
       if (inputs.contiguous() && outputs.contiguous()) {
         const std::size_t done =
@@ -94,7 +96,7 @@ class Inference {
 
   /// Calls `take(first row, block of outputs)` for each chunk of the rows.
   template <MayAllocate Heap, class Layout = typename Choice::Many, class Observer>
-  TYPENET_NOINLINE static void each_chunk(Numbers<T> weights, const Inputs& inputs,
+  TYPENET_NOINLINE static void each_chunk(WeightArray<T> weights, const Inputs& inputs,
                                           Observer observer, const auto& take) {
     constexpr std::size_t chunk = Choice::chunk(Choice::across_rows ? 1 : 4 * Choice::lanes);
     constexpr std::size_t size = Run::scratch * chunk;
@@ -106,7 +108,7 @@ class Inference {
     const Pass<Layout, Observer> pass{.weights = weights.data,
                                       .workspace = workspace.data(),
                                       .capacity = chunk,
-                                      .finite = weights.finite,
+                                      .weights_known_finite = weights.known_finite,
                                       .observer = observer};
     for (std::size_t first = 0; first < inputs.count; first += chunk) {
       const Inputs rows = inputs.part(first, std::min(chunk, inputs.count - first));
@@ -134,7 +136,7 @@ class Inference {
 
  private:
   template <class Layout>
-  TYPENET_INLINE static void in_chunks(Numbers<T> weights, Inputs inputs, Outputs outputs) {
+  TYPENET_INLINE static void in_chunks(WeightArray<T> weights, Inputs inputs, Outputs outputs) {
     if (inputs.count > 0) {
       each_chunk<MayAllocate::no, Layout>(
           weights, inputs, protocol::Unobserved{},
@@ -157,7 +159,7 @@ class Inference {
     return row;
   }
 
-  TYPENET_NOINLINE static void one_strided(Numbers<T> weights, const Inputs& input,
+  TYPENET_NOINLINE static void one_strided(WeightArray<T> weights, const Inputs& input,
                                            const Outputs& output) {
     T x[padded(Chain::inputs)];
     T y[padded(Chain::outputs)];

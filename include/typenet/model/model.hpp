@@ -79,32 +79,32 @@ class BasicModel {
   /// One row: a contiguous range, or a braced list.
   template <class Row>
   TYPENET_INLINE constexpr std::array<T, outputs> operator()(const Row& row) const {
-    return run<typename Graph::Whole>(one_row<Sound<Net>, T, inputs>(row));
+    return run<typename Graph::Whole>(one_row<ValidNetwork<Net>, T, inputs>(row));
   }
   template <std::size_t N>
   TYPENET_INLINE constexpr std::array<T, outputs> operator()(const T (&row)[N]) const {
-    return run<typename Graph::Whole>(one_row<Sound<Net>, T, inputs>(row));
+    return run<typename Graph::Whole>(one_row<ValidNetwork<Net>, T, inputs>(row));
   }
 
   template <class Inputs, class Outputs>
   void predict(const Inputs& input_rows, Outputs&& output_rows, Threads threads = {}) const {
-    if constexpr (Sound<Net>) {
+    if constexpr (ValidNetwork<Net>) {
       const auto from = as_rows<const T, inputs, compile_error::InputWidth>(input_rows, "inputs");
       const auto to = as_rows<T, outputs, compile_error::OutputWidth>(output_rows, "outputs");
       same_row_count<Inputs, inputs, Outputs, outputs>();
       expect_apart(from, to, "outputs");
-      Engine<typename Graph::Whole>::many(numbers(), from, to, checked(threads));
+      Engine<typename Graph::Whole>::many(weight_array(), from, to, checked(threads));
     }
   }
 
   /// The index of the first largest output; with one output, whether it is at least 0.5.
   template <class Row>
   [[nodiscard]] constexpr std::size_t classify(const Row& row) const {
-    return class_of(one_row<Sound<Net>, T, inputs>(row));
+    return class_of(one_row<ValidNetwork<Net>, T, inputs>(row));
   }
   template <std::size_t N>
   [[nodiscard]] constexpr std::size_t classify(const T (&row)[N]) const {
-    return class_of(one_row<Sound<Net>, T, inputs>(row));
+    return class_of(one_row<ValidNetwork<Net>, T, inputs>(row));
   }
 
   /// The derivatives at one row, as j[output][input].
@@ -121,7 +121,7 @@ class BasicModel {
 
   template <class Row, class Out>
   void jacobian(const Row& row, Out&& out) const {
-    if constexpr (Sound<Net>) {
+    if constexpr (ValidNetwork<Net>) {
       const auto to = as_rows<T, inputs, compile_error::InputWidth>(out, "derivatives");
       same_row_count<std::array<T, outputs>, 1, Out, inputs>();
       if (to.count != outputs) {
@@ -171,7 +171,7 @@ class BasicModel {
   /// Fits each `Standardize` and `MinMax`, and with targets a last `Rescale`.
   template <class Inputs>
   void calibrate(const Inputs& input_rows) {
-    if constexpr (Sound<Net>) {
+    if constexpr (ValidNetwork<Net>) {
       detail::calibrate<Graph, T>(
           storage_.data(),
           as_rows<const T, inputs, compile_error::InputWidth>(input_rows, "inputs"), {},
@@ -185,7 +185,7 @@ class BasicModel {
       expect_rows(as_rows<const T, inputs, compile_error::InputWidth>(input_rows, "inputs").count,
                   std::size(target_rows), "labels");
       calibrate(input_rows);
-    } else if constexpr (Sound<Net>) {
+    } else if constexpr (ValidNetwork<Net>) {
       const auto from = as_rows<const T, inputs, compile_error::InputWidth>(input_rows, "inputs");
       const auto to = as_rows<const T, outputs, compile_error::TargetWidth>(target_rows, "targets");
       same_row_count<Inputs, inputs, Targets, outputs>();
@@ -210,7 +210,7 @@ class BasicModel {
   template <class Chain>
   using Engine = typename Home::template Engine<Graph, Chain, T>;
 
-  [[nodiscard]] TYPENET_INLINE constexpr Numbers<T> numbers() const {
+  [[nodiscard]] TYPENET_INLINE constexpr WeightArray<T> weight_array() const {
     if constexpr (may_skip_zeros<T>(tensors)) {
       return {storage_.data(), storage_.known_finite([](const T* values) {
                 return tensors_are_finite(tensors, values);
@@ -223,7 +223,7 @@ class BasicModel {
   template <class Chain>
   TYPENET_INLINE constexpr std::array<T, outputs> run(const T* row) const {
     std::array<T, outputs> result{};
-    if constexpr (Sound<Net>) {
+    if constexpr (ValidNetwork<Net>) {
       using Run = Engine<Chain>;
       if constexpr (Static) {
         if (std::is_constant_evaluated()) {
@@ -234,7 +234,7 @@ class BasicModel {
       if constexpr (parameter_count <= 256) {
         Run::one(storage_.data(), {row}, {result.data()});
       } else {
-        Run::one_call(numbers(), row, result.data());
+        Run::one_call(weight_array(), row, result.data());
       }
     }
     return result;
@@ -242,8 +242,9 @@ class BasicModel {
 
   constexpr std::size_t class_of(const T* row) const {
     using Last = typename Graph::Last;
-    static_assert(outputs > 1 || Computes<Last, Sigmoid> || Computes<Last, Step> || !Sound<Net>,
-                  "to classify with one output, the network must end in Sigmoid or Step");
+    static_assert(
+        outputs > 1 || Computes<Last, Sigmoid> || Computes<Last, Step> || !ValidNetwork<Net>,
+        "to classify with one output, the network must end in Sigmoid or Step");
     const auto scores = run<Scores<Graph>>(row);
     if constexpr (outputs == 1) {
       return scores[0] >= T{0.5} ? 1 : 0;

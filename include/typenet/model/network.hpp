@@ -72,14 +72,14 @@ using Mistake = typename decltype(find_mistake<Net>())::type;
 
 /// Whatever would compute is guarded by this, so that one mistake gives one error.
 template <class Net>
-concept Sound = std::same_as<Mistake<Net>, NoMistake>;
+concept ValidNetwork = std::same_as<Mistake<Net>, NoMistake>;
 
 /// Finds a tensor by name. For a wrong name, `Check` is the error.
 template <class Net, Literal Name>
 struct Lookup {
   static constexpr std::size_t index = find_tensor(GraphOf<Net>::tensors, Name.view());
   static constexpr bool found = index < GraphOf<Net>::tensors.size();
-  using Check = std::conditional_t<found || !Sound<Net>, NoMistake,
+  using Check = std::conditional_t<found || !ValidNetwork<Net>, NoMistake,
                                    compile_error::UnknownTensor<compile_error::Called<Name>>>;
 };
 

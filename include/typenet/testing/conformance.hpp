@@ -30,11 +30,11 @@ class Laws {
   void differences(const char* law, Runner runner) {
     Sample point = sample(5);
     const Outcome exact = runner(point);
-    Numbers dx = exact.dx;
+    Doubles dx = exact.dx;
     for (std::size_t i = 0; i < dx.size(); i += 1 + dx.size() / most_probes) {
       dx[i] = difference(runner, point, point.x[i]);
     }
-    Numbers gradients = exact.gradients;
+    Doubles gradients = exact.gradients;
     for (const protocol::Tensor& tensor : tensors_) {
       const bool trained = tensor.role == protocol::Role::trained && !gradients.empty();
       for (std::size_t i = 0; trained && i < tensor.size(); i += 1 + tensor.size() / most_probes) {
@@ -64,7 +64,7 @@ class Laws {
       Sample single = all;
       single.rows = 1;
       single.x = converted<double>(std::span{all.x}.subspan(row * inputs_, inputs_));
-      const Numbers y = one(single).y;
+      const Doubles y = one(single).y;
       joined.y.insert(joined.y.end(), y.begin(), y.end());
     }
     compare(law, all.rows, joined, many(all), tolerance_);
@@ -84,7 +84,7 @@ class Laws {
     constexpr double step = 0x1p-22;
     const auto at = [&](double change) {
       const double before = std::exchange(value, value + change);
-      const Numbers y = runner(point).y;
+      const Doubles y = runner(point).y;
       value = before;
       return std::inner_product(y.begin(), y.end(), point.dy.begin(), 0.0);
     };
@@ -97,8 +97,8 @@ class Laws {
     for (const auto& [name, part] : {std::pair{"output", &Outcome::y},
                                      {"input gradient", &Outcome::dx},
                                      {"weight gradient", &Outcome::gradients}}) {
-      const Numbers& a = got.*part;
-      const Numbers& b = expected.*part;
+      const Doubles& a = got.*part;
+      const Doubles& b = expected.*part;
       const double largest = std::accumulate(b.begin(), b.end(), 1.0, [](double most, double v) {
         return std::max(most, std::abs(v));
       });

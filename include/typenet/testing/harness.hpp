@@ -13,14 +13,14 @@
 
 namespace typenet::inline TYPENET_TARGET::testing {
 
-using Numbers = std::vector<double>;
+using Doubles = std::vector<double>;
 
 /// What goes into a pass. Every number is exact in a float.
 struct Sample {
   std::size_t rows;
-  Numbers weights;
-  Numbers x;
-  Numbers dy;
+  Doubles weights;
+  Doubles x;
+  Doubles dy;
 
   /// Vectors are drawn too, since their defaults of 0 and 1 would hide mistakes. They stay
   /// positive, and the second of a layer's above the first, as variances and maxima must.
@@ -44,9 +44,9 @@ struct Sample {
 
 /// What comes out of it. What the mode does not give is empty.
 struct Outcome {
-  Numbers y;
-  Numbers dx;
-  Numbers gradients;
+  Doubles y;
+  Doubles dx;
+  Doubles gradients;
 };
 
 using Runner = Outcome (*)(const Sample&);

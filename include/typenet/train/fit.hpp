@@ -85,7 +85,7 @@ class Fit {
       progress_.emplace(options_.epochs, data_.count());
     }
 
-    const Crewed crewed{trainer_, options_.threads};
+    const BorrowedThreads borrowed{trainer_, options_.threads};
 
     History history;
     double least = 0;
@@ -133,16 +133,16 @@ class Fit {
   };
 
   /// Lends the trainer the fit's threads, if they are more than its own.
-  struct Crewed {
+  struct BorrowedThreads {
     Trainer& trainer;
-    std::size_t before = trainer.crew_.size();
+    std::size_t before = trainer.workers_.size();
 
-    Crewed(Trainer& whose, int threads) : trainer{whose} {
-      trainer.crew_.resize(std::max(before, static_cast<std::size_t>(threads)));
+    BorrowedThreads(Trainer& whose, int threads) : trainer{whose} {
+      trainer.workers_.resize(std::max(before, static_cast<std::size_t>(threads)));
     }
-    Crewed(const Crewed&) = delete;
-    Crewed& operator=(const Crewed&) = delete;
-    ~Crewed() { trainer.crew_.shrink(before); }
+    BorrowedThreads(const BorrowedThreads&) = delete;
+    BorrowedThreads& operator=(const BorrowedThreads&) = delete;
+    ~BorrowedThreads() { trainer.workers_.shrink(before); }
   };
 
   static void expect_at_least(const char* name, double value, double least) {

@@ -36,7 +36,7 @@ inline constexpr bool is_threshold_layer = hana::unpack(typename G::Nodes{}, []<
   const int scaling =
       (0 + ... + (N::passive || FitsInputs<typename N::Layer> || Rescales<typename N::Layer>));
   if constexpr (Computes<typename G::Last, Step>) {
-    return Dense<typename G::BeforeLast::LastCode> && scaling + 2 == sizeof...(N);
+    return IsLinear<typename G::BeforeLast::LastCode> && scaling + 2 == sizeof...(N);
   }
   return false;
 });
@@ -103,7 +103,7 @@ template <class L, class Net>
 consteval auto find_misfit() {
   using G = GraphOf<Net>;
   using Last = typename G::Last;
-  if constexpr (!Sound<Net>) {
+  if constexpr (!ValidNetwork<Net>) {
     return std::type_identity<NoMistake>{};
   } else if constexpr (MentionsX<L>) {
     return std::type_identity<compile_error::WrongVariable<L>>{};

@@ -9,9 +9,9 @@
 #include <typenet/model/model.hpp>
 #include <typenet/simd/denormals.hpp>
 #include <typenet/train/arguments.hpp>
-#include <typenet/train/crew.hpp>
 #include <typenet/train/fit.hpp>
 #include <typenet/train/update.hpp>
+#include <typenet/train/worker_pool.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
 
@@ -39,8 +39,8 @@ class Trainer {
   using Mode = protocol::Mode;
 
   static_assert(sizeof(detail::Misfit<L, Net>) > 0);
-  static constexpr bool sound =
-      detail::Sound<Net> && std::same_as<detail::Misfit<L, Net>, detail::NoMistake>;
+  static constexpr bool valid =
+      detail::ValidNetwork<Net> && std::same_as<detail::Misfit<L, Net>, detail::NoMistake>;
   static constexpr bool has_loss = !std::same_as<L, NoLoss>;
   template <class X>
   using LossCheck = std::conditional_t<has_loss, int, compile_error::MissingLoss<X>>;
@@ -67,7 +67,7 @@ class Trainer {
   template <class X, class Y>
   T step(const X& inputs, const Y& targets, const Weights& weights = {}) {
     static_assert(sizeof(LossCheck<X>) > 0);
-    if constexpr (sound && has_loss) {
+    if constexpr (valid && has_loss) {
       return step_on({Batch{inputs, targets, weights}}, 0);
     }
     return 0;
@@ -77,8 +77,8 @@ class Trainer {
   template <class X, class Y>
   T backward(const X& inputs, const Y& targets, const Weights& weights = {}) {
     static_assert(sizeof(LossCheck<X>) > 0);
-    if constexpr (sound && has_loss) {
-      const simd::FlushDenormals flush{crew_.alone()};
+    if constexpr (valid && has_loss) {
+      const simd::FlushDenormals flush{workers_.alone()};
       return backward_on({Batch{inputs, targets, weights}});
     }
     return 0;
@@ -88,7 +88,7 @@ class Trainer {
   template <class X, class Y>
   [[nodiscard]] T loss(const X& inputs, const Y& targets, const Weights& weights = {}) const {
     static_assert(sizeof(LossCheck<X>) > 0);
-    if constexpr (sound && has_loss) {
+    if constexpr (valid && has_loss) {
       return measure<Mode::inference>({Batch{inputs, targets, weights}});
     }
     return 0;
@@ -97,7 +97,7 @@ class Trainer {
   template <class X, class Y>
   History fit(const X& inputs, const Y& targets, const Options& options = {}) {
     static_assert(sizeof(LossCheck<X>) > 0);
-    if constexpr (sound && has_loss) {
+    if constexpr (valid && has_loss) {
       return detail::Fit<Trainer>{*this, Batch{inputs, targets, options.weights}, options}.run();
     }
     return {};
@@ -106,7 +106,7 @@ class Trainer {
   /// The outputs in training mode, for a loss that is computed elsewhere.
   template <class X, class Y>
   void forward(const X& inputs, Y&& outputs) {
-    if constexpr (sound) {
+    if constexpr (valid) {
       const auto from =
           detail::as_rows<const T, G::inputs, compile_error::InputWidth>(inputs, "inputs");
       const auto to =
@@ -115,7 +115,7 @@ class Trainer {
       detail::expect_apart(from, to, "outputs");
       expect_trainable(from.count);
       const simd::FlushDenormals flush;
-      crew_.first().forward(job(), from, to);
+      workers_.first().forward(job(), from, to);
     }
   }
 
@@ -129,7 +129,7 @@ class Trainer {
   template <class X, class Dy, class Dx>
   void backward_from(const X& inputs, const Dy& output_gradients, Dx&& input_gradients) {
     static_assert(!detail::IsRule<L>, "Step has no slope, so no gradient passes through it");
-    if constexpr (sound) {
+    if constexpr (valid) {
       const auto from =
           detail::as_rows<const T, G::inputs, compile_error::InputWidth>(inputs, "inputs");
       const auto dy = detail::as_rows<const T, G::outputs, compile_error::OutputWidth>(
@@ -162,15 +162,15 @@ class Trainer {
   /// there are none, or if they or anything that it would write is not finite.
   bool update() {
     optimizer_.check();
-    const simd::FlushDenormals flush{crew_.alone()};
+    const simd::FlushDenormals flush{workers_.alone()};
     return apply();
   }
 
   /// Lets `step`, `backward`, `loss` and `update` use up to this many threads. It allocates.
-  void use(Threads threads) { crew_.resize(detail::checked(threads)); }
+  void use(Threads threads) { workers_.resize(detail::checked(threads)); }
 
   /// Makes room for `BatchNorm` to take batches of this many rows without allocating.
-  void reserve(std::size_t rows) { crew_.reserve(rows); }
+  void reserve(std::size_t rows) { workers_.reserve(rows); }
 
   [[nodiscard]] Optimizer& optimizer() { return optimizer_; }
   [[nodiscard]] const Optimizer& optimizer() const { return optimizer_; }
@@ -192,7 +192,7 @@ class Trainer {
   friend detail::Fit<Trainer>;
   friend Distributed<Trainer>;
 
-  [[nodiscard]] detail::Gradients<G, T>& gradients() const { return crew_.first().gradients; }
+  [[nodiscard]] detail::Gradients<G, T>& gradients() const { return workers_.first().gradients; }
 
   [[nodiscard]] detail::Job<T> job(const protocol::Team<T>* team = nullptr) const {
     return {model_->packed().data(), detail::Random{state_.seed, 2 * state_.steps}.next(), team};
@@ -208,20 +208,20 @@ class Trainer {
   template <Mode In>
   T measure(const Rows& batch) const {
     detail::check_setting(loss_);
-    return crew_.template measure<In>(job(), loss_, batch);
+    return workers_.template measure<In>(job(), loss_, batch);
   }
 
   T backward_on(const Rows& batch) {
     expect_trainable(batch.count);
     detail::expect_set<G>(model_->packed().data());
-    threads_ = crew_.threads_for(batch.count);
+    threads_ = workers_.threads_for(batch.count);
     return measure<Mode::training>(batch);
   }
 
   /// With `max_norm` above 0, clips the gradients.
   T step_on(const Rows& batch, double max_norm) {
     optimizer_.check();
-    const simd::FlushDenormals flush{crew_.alone()};
+    const simd::FlushDenormals flush{workers_.alone()};
     const T loss = backward_on(batch);
     if (max_norm > 0) {
       gradients().clip(max_norm);
@@ -243,7 +243,7 @@ class Trainer {
     if (!bounded && !update.stays_finite(before)) {
       return false;
     }
-    model_->rewrite([&](T* weights) { update.apply(weights, threads_, !crew_.alone()); });
+    model_->rewrite([&](T* weights) { update.apply(weights, threads_, !workers_.alone()); });
     moments_known_moderate_ = bounded || update.first_moments_are_moderate();
     ++state_.steps;
     return true;
@@ -255,7 +255,7 @@ class Trainer {
     detail::expect_set<G>(model_->packed().data());
     const simd::FlushDenormals flush;
     threads_ = 1;
-    crew_.first().backward_from(job(), inputs, dy, dx);
+    workers_.first().backward_from(job(), inputs, dy, dx);
     gradients().end_pass(0, gradients().examine_as_left());
     if (!gradients().usable()) {
       detail::fail(
@@ -268,7 +268,7 @@ class Trainer {
   L loss_;
   Optimizer optimizer_;
   TrainingState<T> state_{detail::Buffer<T>{Optimizer::moments * G::extent}};
-  mutable detail::Crew<G, T, L> crew_;
+  mutable detail::WorkerPool<G, T, L> workers_;
   std::size_t threads_ = 1;  ///< Those that the last batch was worth.
   bool moments_known_moderate_ = true;
 };

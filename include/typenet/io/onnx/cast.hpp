@@ -32,7 +32,7 @@ inline const Value* operand_of_not_negative(const Value& value) {
 }
 
 /// Rows go between float and double unchanged, since a model computes in one precision throughout.
-inline Values read_cast(Node& node) {
+inline Values read_cast(OnnxNode& node) {
   Value value = node.input(0);
   const Element* to = node.operation == "CastLike"
                           ? node.input(1).element

@@ -13,7 +13,7 @@
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
 /// A copy of a constant input that has one value, or one for each of `width` features.
-inline Array feature_tensor(Node& node, std::size_t index, std::int64_t width) {
+inline Array feature_tensor(OnnxNode& node, std::size_t index, std::int64_t width) {
   const Numbers& numbers = node.numbers(index);
   const Value& value = node.input(index);
   if (value.from_open_shape ||
@@ -29,7 +29,7 @@ inline void scale(Numbers& numbers, double factor) {
 }
 
 /// Rows times a constant matrix, and plus input 2 if it is `biased`.
-inline Value multiply(Node& node, bool biased) {
+inline Value multiply(OnnxNode& node, bool biased) {
   const Value& matrix = node.input(1);
   if (!matrix.is_spelled_out() || matrix.rank() != 2 || matrix.numbers->empty() ||
       matrix.from_open_shape || node.integer("transA", 0) != 0) {
@@ -46,7 +46,7 @@ inline Value multiply(Node& node, bool biased) {
   }
   Shape shape = x.shape;
   shape.back() = out;
-  Step*& product = node.flow.products[{x.step, &numbers, by_output, alpha}];
+  Step*& product = node.steps.products[{x.step, &numbers, by_output, alpha}];
   if (product != nullptr && !biased) return {shape, product, nullptr, x.element};
 
   Layer layer{"Linear", {std::to_string(in), std::to_string(out)}};
@@ -68,7 +68,7 @@ inline Value multiply(Node& node, bool biased) {
 }
 
 /// tf2onnx makes a Gemm of any sum that follows a MatMul, even where the other term is rows.
-inline Values read_linear(Node& node) {
+inline Values read_linear(OnnxNode& node) {
   if (!node.has_input(2) || node.input(2).step == nullptr)
     return {multiply(node, node.has_input(2))};
   Value term = node.input(2);
@@ -78,7 +78,7 @@ inline Values read_linear(Node& node) {
 }
 
 /// Before opset 13 it works on all dimensions from its axis on.
-inline Values read_softmax(Node& node) {
+inline Values read_softmax(OnnxNode& node) {
   Value& x = node.input(0);
   const bool flattens = node.file.opset() < 13;
   const std::int64_t axis = node.axis(flattens ? 1 : -1);
@@ -94,7 +94,7 @@ inline Layer norm_layer(std::string name, std::int64_t width, double eps) {
 }
 
 /// `tensors` names the inputs after the first. Only a bias may be absent.
-inline Values read_norm(Node& node, std::string name, std::int64_t first, std::int64_t last,
+inline Values read_norm(OnnxNode& node, std::string name, std::int64_t first, std::int64_t last,
                         std::initializer_list<const char*> tensors) {
   Value& x = node.input(0);
   const bool shows_width = node.numbers(1).size() > 1;
@@ -115,17 +115,17 @@ inline Values read_norm(Node& node, std::string name, std::int64_t first, std::i
   return {node.add_step(std::move(layer), x, x.shape, width)};
 }
 
-inline Values read_batch_norm(Node& node) {
+inline Values read_batch_norm(OnnxNode& node) {
   if (node.integer("training_mode", 0) != 0 || node.outputs > 1)
     refuse({"it is in training mode; call model.eval() before exporting"});
   return read_norm(node, "BatchNorm", 1, 2, {"weight", "bias", "running_mean", "running_var"});
 }
 
-inline Values read_layer_norm(Node& node) {
+inline Values read_layer_norm(OnnxNode& node) {
   return read_norm(node, "LayerNorm", node.axis(-1), node.input(0).rank(), {"weight", "bias"});
 }
 
-inline Values read_rms_norm(Node& node) {
+inline Values read_rms_norm(OnnxNode& node) {
   return read_norm(node, "RMSNorm", node.axis(-1), node.input(0).rank(), {"weight"});
 }
 

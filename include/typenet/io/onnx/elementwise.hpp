@@ -82,7 +82,7 @@ inline const Element& result_element(std::string_view formula, const Values& ope
 }
 
 /// Works out an operator on constants, and rounds the result to its type as the graph would.
-inline Value fold(Node& node, std::string_view formula, const Values& operands,
+inline Value fold(OnnxNode& node, std::string_view formula, const Values& operands,
                   const Shape& shape) {
   std::vector<Formula> variables;
   std::int64_t most = 1;
@@ -137,7 +137,7 @@ inline void expect_alike(Value& wide, Value& other) {
   }
 }
 
-inline Value apply(Node& node, std::string_view formula, Values operands) {
+inline Value apply(OnnxNode& node, std::string_view formula, Values operands) {
   Value* widest = nullptr;
   for (Value& operand : operands) {
     if (operand.step != nullptr &&
@@ -168,7 +168,7 @@ inline Value apply(Node& node, std::string_view formula, Values operands) {
   return result;
 }
 
-inline Values read_elementwise(Node& node, const ElementwiseOperator& op) {
+inline Values read_elementwise(OnnxNode& node, const ElementwiseOperator& op) {
   if (node.attribute("axis") && node.axis(0) != node.input(0).rank() - 1)
     refuse({"it broadcasts along another axis"});
   if (node.inputs.size() != op.inputs)
@@ -181,7 +181,7 @@ inline Values read_elementwise(Node& node, const ElementwiseOperator& op) {
   return {apply(node, op.formula, std::move(operands))};
 }
 
-inline Values read_gelu(Node& node) {
+inline Values read_gelu(OnnxNode& node) {
   const std::string_view form = node.text("approximate", "none");
   if (form != "none" && form != "tanh") refuse({"its approximation is ", quote(form)});
   const std::string_view name = form == "tanh" ? "GELUTanh" : "GELU";
@@ -190,7 +190,7 @@ inline Values read_gelu(Node& node) {
 }
 
 /// The powers 0.5 and -0.5 are square roots, as in PyTorch, and so are NaN at minus infinity.
-inline Values read_power(Node& node) {
+inline Values read_power(OnnxNode& node) {
   struct Power {
     double exponent;
     std::string_view formula;
@@ -209,7 +209,7 @@ inline Values read_power(Node& node) {
 }
 
 /// A bound that is absent or infinite is no bound. The largest float is one, as it clips infinity.
-inline Values read_clip(Node& node) {
+inline Values read_clip(OnnxNode& node) {
   const auto bound = [&](std::string_view name, std::size_t index, double sign) {
     const Numbers given = node.has_input(index) ? node.numbers(index) : node.list(name);
     if (given.size() > 1 || (node.has_input(index) && node.input(index).from_open_shape))
@@ -226,11 +226,11 @@ inline Values read_clip(Node& node) {
   return {apply(node, "min(max(x, a), b)", {x, low[0], high[0]})};
 }
 
-inline Values read_mean(Node& node) {
+inline Values read_mean(OnnxNode& node) {
   Value& x = node.input(0);
   const Shape axes = node.integers("axes", 1);
   if (axes.size() != 1) refuse({"it does not work on the features of one row"});
-  const std::int64_t axis = Node::from_front(axes[0], x.rank());
+  const std::int64_t axis = OnnxNode::from_front(axes[0], x.rank());
   expect_row(x, axis, axis + 1);
   Shape shape = x.shape;
   shape[static_cast<std::size_t>(axis)] = 1;
@@ -241,7 +241,7 @@ inline Values read_mean(Node& node) {
 }
 
 /// scikit-learn's (x - offset) * scale.
-inline Values read_scaler(Node& node) {
+inline Values read_scaler(OnnxNode& node) {
   node.input(0).element = &float32;
   const Value centred = apply(node, "x - a", {node.input(0), list_value(node.list("offset"))});
   return {apply(node, "x * a", {centred, list_value(node.list("scale"))})};

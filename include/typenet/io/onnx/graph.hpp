@@ -12,16 +12,16 @@
 #include <utility>
 #include <vector>
 
+#include <typenet/io/onnx/arranging.hpp>
 #include <typenet/io/onnx/cast.hpp>
 #include <typenet/io/onnx/dense.hpp>
 #include <typenet/io/onnx/elementwise.hpp>
-#include <typenet/io/onnx/glue.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
 struct Operator {
   std::string_view name;
-  Values (*read)(Node&);
+  Values (*read)(OnnxNode&);
 };
 
 inline constexpr auto operators = std::to_array<Operator>({
@@ -147,7 +147,7 @@ class Graph {
         find_row(elements, &Element::code, type.integer(field::tensor_type::elem_type));
     value.element = element != nullptr ? element : &int64;
     file_.spend(64);
-    value.step = flow_.add({"the input " + quote(name)});
+    value.step = steps_.add({"the input " + quote(name)});
     value.step->input = value.step;
     value.step->operands = {Value{value.shape}};
     define(name, value);
@@ -158,11 +158,11 @@ class Graph {
     const auto outputs = outputs_of(message);
     const std::string_view operation = message.text(field::node::op_type);
     const std::string_view name = message.text(field::node::name);
-    Node node{file_,
-              flow_,
-              operation,
-              {join({printable(operation), " (node ",
-                     quote(name.empty() && !outputs.empty() ? outputs[0] : name), ")"})}};
+    OnnxNode node{file_,
+                  steps_,
+                  operation,
+                  {join({printable(operation), " (node ",
+                         quote(name.empty() && !outputs.empty() ? outputs[0] : name), ")"})}};
     const std::string_view note = message.text(field::node::doc_string);
     node.identity.unset = note == unset_note;
     node.identity.is_layer = note == unset_note || note == layer_note;
@@ -189,13 +189,13 @@ class Graph {
       } catch (const Error& error) {
         failed.fault = error.what();
       }
-      if (results.size() < outputs.size()) fault.step = flow_.add(std::move(failed));
+      if (results.size() < outputs.size()) fault.step = steps_.add(std::move(failed));
     }
     results.resize(outputs.size(), fault);
     for (std::size_t i = 0; i < outputs.size(); ++i) define(outputs[i], std::move(results[i]));
   }
 
-  static Values dispatch(Node& node, std::string_view domain) {
+  static Values dispatch(OnnxNode& node, std::string_view domain) {
     if (!is_default_domain(domain) && domain != "ai.onnx.ml")
       refuse({"it belongs to the domain ", quote(domain)});
     if (const auto* op = find_row(operators, &Operator::name, node.operation))
@@ -207,7 +207,7 @@ class Graph {
   }
 
   OnnxFile& file_;
-  Flow flow_;
+  StepList steps_;
   std::map<std::string_view, Message> initializers_;
   std::map<std::string_view, Value> values_;
   std::vector<std::string_view> outputs_;

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include <typenet/io/onnx/file.hpp>
-#include <typenet/io/onnx/flow.hpp>
+#include <typenet/io/onnx/step.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
@@ -51,9 +51,9 @@ inline Shape broadcast(Shape shape, Shape other) {
   return shape;
 }
 
-struct Node {
+struct OnnxNode {
   OnnxFile& file;
-  Flow& flow;
+  StepList& steps;
   std::string_view operation;
   Step identity;  // what each step made for this node starts from
   std::vector<Message> attributes{};
@@ -141,7 +141,7 @@ struct Node {
     Step step = identity;
     step.operands = std::move(operands);
     step.width = width;
-    return {std::move(shape), flow.add(std::move(step)), nullptr, element};
+    return {std::move(shape), steps.add(std::move(step)), nullptr, element};
   }
 
   Value add_step(Layer layer, const Value& x, Shape shape, std::int64_t width) const {

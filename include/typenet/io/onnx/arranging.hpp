@@ -22,15 +22,15 @@ inline Values reshaped(Value value, Shape shape) {
   return {std::move(value)};
 }
 
-inline Values read_identity(Node& node) { return {node.input(0)}; }
+inline Values read_identity(OnnxNode& node) { return {node.input(0)}; }
 
-inline Values read_dropout(Node& node) {
+inline Values read_dropout(OnnxNode& node) {
   if (node.has_input(2) && node.numbers(2) != Numbers{0})
     refuse({"it is in training mode; call model.eval() before exporting"});
   return {node.input(0)};
 }
 
-inline Values read_constant(Node& node) {
+inline Values read_constant(OnnxNode& node) {
   if (const auto tensor = node.attribute("value"))
     return {constant_value(node.file.read(tensor->child(field::attribute::t)))};
   for (const std::string_view name : {"value_float", "value_floats", "value_int", "value_ints"}) {
@@ -42,7 +42,7 @@ inline Values read_constant(Node& node) {
   refuse({"it does not hold numbers"});
 }
 
-inline Values read_constant_of_shape(Node& node) {
+inline Values read_constant_of_shape(OnnxNode& node) {
   const auto given = node.attribute("value");
   const Array value = given ? node.file.read(given->child(field::attribute::t)) : Array{{1}, {0}};
   const Shape shape = node.integers("shape", 0);
@@ -54,7 +54,7 @@ inline Values read_constant_of_shape(Node& node) {
       {shape, Numbers(static_cast<std::size_t>(count), value.values[0]), value.element})};
 }
 
-inline Values read_shape(Node& node) {
+inline Values read_shape(OnnxNode& node) {
   const Shape& shape = node.input(0).shape;
   const auto bound = [&](std::int64_t index) {
     return shape.begin() + std::clamp<std::int64_t>(index < 0 ? index + std::ssize(shape) : index,
@@ -67,7 +67,7 @@ inline Values read_shape(Node& node) {
   return {result};
 }
 
-inline Values read_flatten(Node& node) {
+inline Values read_flatten(OnnxNode& node) {
   const Value& value = node.input(0);
   const std::int64_t axis = node.integer("axis", 1) == value.rank() ? value.rank() : node.axis(1);
   const auto split = value.shape.begin() + axis;
@@ -75,7 +75,7 @@ inline Values read_flatten(Node& node) {
                   {count_of({value.shape.begin(), split}), count_of({split, value.shape.end()})});
 }
 
-inline Values read_reshape(Node& node) {
+inline Values read_reshape(OnnxNode& node) {
   const Value& value = node.input(0);
   Shape shape = node.integers("shape", 1);
   if (node.integer("allowzero", 0) == 0) {
@@ -90,34 +90,34 @@ inline Values read_reshape(Node& node) {
   return reshaped(value, shape);
 }
 
-inline Values read_expand(Node& node) {
+inline Values read_expand(OnnxNode& node) {
   const Value& value = node.input(0);
   return reshaped(value, broadcast(value.shape, node.integers("shape", 1)));
 }
 
-inline Values read_squeeze(Node& node) {
+inline Values read_squeeze(OnnxNode& node) {
   const Value& value = node.input(0);
   Shape shape = value.shape;
   const Shape axes = node.integers("axes", 1);
   for (const std::int64_t axis : axes)
-    shape[static_cast<std::size_t>(Node::from_front(axis, value.rank()))] = -1;
+    shape[static_cast<std::size_t>(OnnxNode::from_front(axis, value.rank()))] = -1;
   std::erase(shape, axes.empty() ? 1 : -1);
   return reshaped(value, shape);
 }
 
-inline Values read_unsqueeze(Node& node) {
+inline Values read_unsqueeze(OnnxNode& node) {
   Shape shape = node.input(0).shape;
   Shape axes = node.integers("axes", 1);
   if (axes.size() > most_dimensions) refuse({"it has too many axes"});
   for (std::int64_t& axis : axes)
-    axis = Node::from_front(axis, std::ssize(shape) + std::ssize(axes));
+    axis = OnnxNode::from_front(axis, std::ssize(shape) + std::ssize(axes));
   std::ranges::sort(axes);
   for (const std::int64_t axis : axes)
     shape.insert(shape.begin() + std::min<std::int64_t>(axis, std::ssize(shape)), 1);
   return reshaped(node.input(0), shape);
 }
 
-inline Values read_transpose(Node& node) {
+inline Values read_transpose(OnnxNode& node) {
   const Value& value = node.input(0);
   const Shape order = to_integers(node.list("perm"));
   if (!order.empty() && std::ranges::is_sorted(order)) return {value};
@@ -132,7 +132,7 @@ inline Values read_transpose(Node& node) {
 }
 
 /// scikit-learn writes the probabilities of two classes as Concat(1 - p, p).
-inline Values read_both_probabilities(Node& node) {
+inline Values read_both_probabilities(OnnxNode& node) {
   Value& p = node.input(node.inputs.size() - 1);
   const Step* other = node.input(0).step;
   const std::int64_t axis = node.axis(1);
@@ -149,7 +149,7 @@ inline Values read_both_probabilities(Node& node) {
   return {node.add_step(both, p, shape, 2)};
 }
 
-inline Values read_concat(Node& node) {
+inline Values read_concat(OnnxNode& node) {
   if (node.inputs.size() == 1) return {node.input(0)};
   if (!node.input(0).numbers) return read_both_probabilities(node);
   Numbers all;
@@ -165,9 +165,9 @@ inline Values read_concat(Node& node) {
 }
 
 /// The indices from `begin` up to `end` along one axis; negative ones count from its end.
-inline Value take_range(Node& node, Value value, std::int64_t axis, std::int64_t begin,
+inline Value take_range(OnnxNode& node, Value value, std::int64_t axis, std::int64_t begin,
                         std::int64_t end) {
-  const auto index = static_cast<std::size_t>(Node::from_front(axis, value.rank()));
+  const auto index = static_cast<std::size_t>(OnnxNode::from_front(axis, value.rank()));
   const std::int64_t size = value.shape[index];
   begin = std::clamp<std::int64_t>(begin < 0 ? begin + size : begin, 0, size);
   end = std::clamp(end < 0 ? end + size : end, begin, size);
@@ -187,7 +187,7 @@ inline Value take_range(Node& node, Value value, std::int64_t axis, std::int64_t
                        end - begin);
 }
 
-inline Values read_slice(Node& node) {
+inline Values read_slice(OnnxNode& node) {
   const Shape begins = node.integers("starts", 1);
   const Shape ends = node.integers("ends", 2);
   const Shape axes = node.integers("axes", 3);
@@ -204,7 +204,7 @@ inline Values read_slice(Node& node) {
   return {value};
 }
 
-inline Values read_split(Node& node) {
+inline Values read_split(OnnxNode& node) {
   const std::int64_t axis = node.axis(0);
   const std::int64_t size = node.input(0).shape[static_cast<std::size_t>(axis)];
   const auto parts = static_cast<std::int64_t>(node.outputs);
@@ -221,7 +221,7 @@ inline Values read_split(Node& node) {
   return results;
 }
 
-inline Values read_gather(Node& node) {
+inline Values read_gather(OnnxNode& node) {
   const std::int64_t axis = node.axis(0);
   const std::int64_t size = node.input(0).shape[static_cast<std::size_t>(axis)];
   const Shape indices = node.integers("indices", 1);

@@ -13,21 +13,21 @@
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// The first worker's gradients are the crew's.
+/// The first worker's gradients are the pool's.
 template <class G, class T, class L>
-class Crew {
+class WorkerPool {
   using Choice = typename Worker<G, T, L>::Choice;
 
  public:
-  Crew() = default;
-  Crew(const Crew&) = default;
-  Crew(Crew&&) noexcept = default;
-  Crew& operator=(const Crew&) = default;
-  ~Crew() = default;
+  WorkerPool() = default;
+  WorkerPool(const WorkerPool&) = default;
+  WorkerPool(WorkerPool&&) noexcept = default;
+  WorkerPool& operator=(const WorkerPool&) = default;
+  ~WorkerPool() = default;
 
-  /// The default would empty a crew that is moved onto itself.
-  Crew& operator=(Crew&& other) noexcept {
-    hands_ = std::exchange(other.hands_, {});
+  /// The default would empty a pool that is moved onto itself.
+  WorkerPool& operator=(WorkerPool&& other) noexcept {
+    threads_ = std::exchange(other.threads_, {});
     board_ = std::exchange(other.board_, {});
     reserved_ = other.reserved_;
     return *this;
@@ -35,9 +35,9 @@ class Crew {
 
   [[nodiscard]] Worker<G, T, L>& first() {
     expect_present();
-    return hands_.front().worker;
+    return threads_.front().worker;
   }
-  [[nodiscard]] std::size_t size() const { return hands_.size(); }
+  [[nodiscard]] std::size_t size() const { return threads_.size(); }
 
   /// If so, the caller flushes subnormal numbers, once for a whole step. If not, each thread does:
   /// one that was started under the caller's flush would keep it for good.
@@ -52,19 +52,19 @@ class Crew {
   void resize(std::size_t threads) {
     expect_present();
     board_.resize(std::max(threads, board_.size()));
-    hands_.resize(threads);
+    threads_.resize(threads);
     reserve(reserved_);
   }
 
   void shrink(std::size_t threads) noexcept {
-    while (hands_.size() > threads) {
-      hands_.pop_back();
+    while (threads_.size() > threads) {
+      threads_.pop_back();
     }
   }
 
   void reserve(std::size_t rows) {
-    for (Hand& hand : hands_) {
-      hand.worker.reserve(rows);
+    for (PerThread& own : threads_) {
+      own.worker.reserve(rows);
     }
     reserved_ = std::max(reserved_, rows);
   }
@@ -77,23 +77,23 @@ class Crew {
     const double scale = 1 / static_cast<double>(rows * Objective<L, G>::terms);
     const std::size_t threads = threads_for(rows);
     for (std::size_t rank = 0; rank < threads; ++rank) {
-      hands_[rank].worker.reserve(training ? rows : 0);  // Here, where it may throw.
-      hands_[rank].total = 0;
-      hands_[rank].magnitude = Magnitude::moderate;
+      threads_[rank].worker.reserve(training ? rows : 0);  // Here, where it may throw.
+      threads_[rank].total = 0;
+      threads_[rank].magnitude = Magnitude::moderate;
     }
     in_parallel(threads, Waits::yes, [&](Member member) {
       const simd::FlushDenormals flush{training && !alone()};
-      Hand& hand = hands_[member.rank];
+      PerThread& own = threads_[member.rank];
       const auto [begin, count] = member.slice(rows, Choice::Many::group);
       const ThreadTeam<T> team{member, board_.data(), begin, rows};
       const Job<T> part{job.weights, job.key, member.size > 1 ? &team : nullptr};
-      hand.total = hand.worker.template measure<M>(part, loss, batch.part(begin, count), scale);
+      own.total = own.worker.template measure<M>(part, loss, batch.part(begin, count), scale);
       if constexpr (training) {
         if (member.size > 1) {
-          team.sum_slice(hand.worker.gradients.data(), G::extent, 1);
-          hand.magnitude = first().gradients.examine(member);
+          team.sum_slice(own.worker.gradients.data(), G::extent, 1);
+          own.magnitude = first().gradients.examine(member);
         } else {
-          hand.magnitude = first().gradients.examine_as_left();
+          own.magnitude = first().gradients.examine_as_left();
         }
       } else if (member.size > 1) {
         member.barrier->wait();  // See `Waits`. In training the sum of the gradients does this.
@@ -102,8 +102,8 @@ class Crew {
     double total = 0;
     Magnitude magnitude = Magnitude::moderate;
     for (std::size_t rank = 0; rank < threads; ++rank) {
-      total += hands_[rank].total;
-      magnitude = std::max(magnitude, hands_[rank].magnitude);
+      total += threads_[rank].total;
+      magnitude = std::max(magnitude, threads_[rank].magnitude);
     }
     const auto mean = static_cast<T>(total * scale);
     return training ? first().gradients.end_pass(mean, magnitude) : mean;
@@ -111,18 +111,18 @@ class Crew {
 
  private:
   void expect_present() const {
-    if (hands_.empty()) {
+    if (threads_.empty()) {
       fail("this trainer was moved from");
     }
   }
 
-  struct alignas(cache_line) Hand {
+  struct alignas(cache_line) PerThread {
     Worker<G, T, L> worker;
     double total = 0;
     Magnitude magnitude = Magnitude::moderate;
   };
 
-  std::vector<Hand> hands_ = std::vector<Hand>(1);
+  std::vector<PerThread> threads_ = std::vector<PerThread>(1);
   std::vector<T*> board_;
   std::size_t reserved_ = 0;
 };

@@ -1,4 +1,4 @@
-// What an ONNX graph does to a row, with its constants folded and its glue gone.
+// What an ONNX graph does to a row, with its constants folded and its reshaping gone.
 #pragma once
 
 #include <algorithm>
@@ -66,7 +66,7 @@ inline const Step* common_dominator(const Step* a, const Step* b) {
 }
 
 /// Owns the steps.
-class Flow {
+class StepList {
  public:
   Step* add(Step step) {
     bool first = true;

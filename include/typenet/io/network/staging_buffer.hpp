@@ -15,9 +15,9 @@ namespace typenet::inline TYPENET_TARGET::detail::io {
 /// Zeroed and aligned, as a `Buffer` is. But `calloc` does not touch memory that is fresh from the
 /// system, which saves a pass over a large model.
 template <class T>
-class Draft {
+class StagingBuffer {
  public:
-  explicit Draft(std::size_t size) {
+  explicit StagingBuffer(std::size_t size) {
     std::size_t bytes = size * sizeof(T) + cache_line;
     void* start = std::calloc(bytes, 1);
     if (start == nullptr) throw std::bad_alloc{};
