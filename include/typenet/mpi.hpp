@@ -193,7 +193,7 @@ class Distributed {
       trainer_->expect_trainable(team.rows);
     }
 
-    const simd::FlushDenormals flush;
+    const detail::simd::FlushDenormals flush;
     const double scale = 1 / static_cast<double>(team.rows * Local::Objective::terms);
     double total = 0;
     ranks_->together([&] {

@@ -17,8 +17,8 @@ TEST_CASE("Linear conforms on both sides of each lane count") {
 }
 
 TEST_CASE("Linear conforms across panels, with its lanes along outputs or along inputs") {
-  STATIC_REQUIRE(kernel::along_outputs(133, 25));
+  STATIC_REQUIRE(detail::kernel::along_outputs(133, 25));
   CHECK(check_passes<Linear<25, 133>, 25>() == no_faults);
-  STATIC_REQUIRE(!kernel::along_outputs(18, 131));
+  STATIC_REQUIRE(!detail::kernel::along_outputs(18, 131));
   CHECK(check_passes<Linear<131, 18>, 131>() == no_faults);
 }

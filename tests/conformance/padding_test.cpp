@@ -21,9 +21,9 @@ using AfterPoison = Seq<Linear<3, 19, NoBias>, Poison, L...>;
 }  // namespace
 
 TEST_CASE("NaN in the padding reaches no product and no gradient") {
-  STATIC_REQUIRE(!kernel::along_outputs(2, 19));
+  STATIC_REQUIRE(!detail::kernel::along_outputs(2, 19));
   CHECK(check_passes<AfterPoison<Linear<19, 2, NoBias>, Poison>, 3>() == no_faults);
-  STATIC_REQUIRE(kernel::along_outputs(67, 19));
+  STATIC_REQUIRE(detail::kernel::along_outputs(67, 19));
   CHECK(check_passes<AfterPoison<Linear<19, 67, NoBias>, Poison>, 3>() == no_faults);
 }
 

@@ -8,7 +8,7 @@
 namespace {
 
 using namespace typenet::dsl;
-using P = typenet::simd::Pack<double>;
+using P = typenet::detail::simd::Pack<double>;
 
 constexpr tree::Variable<tree::Symbol::result> result{};
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();

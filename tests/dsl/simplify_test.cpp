@@ -10,7 +10,7 @@ using namespace typenet::dsl;
 
 template <auto E>
 double slope_at_three() {
-  const typenet::simd::Pack<double> three = 3;
+  const typenet::detail::simd::Pack<double> three = 3;
   return typenet::Activation<E>::slope(three, typenet::Activation<E>::value(three)).array()[0];
 }
 

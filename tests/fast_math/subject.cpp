@@ -7,7 +7,7 @@ using namespace typenet;
 namespace {
 
 template <class T>
-std::array<T, 11> functions_of(simd::Pack<T> a) {
+std::array<T, 11> functions_of(detail::simd::Pack<T> a) {
   const auto first = [](auto... packs) { return std::array{packs.array()[0]...}; };
   return first(tanh(a), sigmoid(a), softplus(a), expm1(a), exp(a), erf(a), sin(a), cos(a),
                log1p(abs(a)), log(abs(a)), sqrt(abs(a)));

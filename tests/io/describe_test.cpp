@@ -24,7 +24,9 @@ struct Alias : Linear<2, 2> {};
 struct Norm : LayerNorm<2> {};
 
 struct Bypassed : Linear<2, 2> {
-  static constexpr void forward(auto /*context*/, auto x, auto y) { map(y, kernel::same, x); }
+  static constexpr void forward(auto /*context*/, auto x, auto y) {
+    map(y, detail::kernel::same, x);
+  }
 };
 
 using Awkward = Named<"\">, \\101\n7?\u00e9", Linear<1, 1, NoBias>>;

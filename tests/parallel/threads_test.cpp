@@ -22,10 +22,10 @@ struct Census : protocol::Layer {
 
   static void forward(auto /*context*/, auto x, auto y) {
     largest = omp_get_num_threads();
-    map(y, kernel::same, x);
+    map(y, detail::kernel::same, x);
   }
   static void backward(auto /*context*/, auto /*x*/, auto dy, auto dx) {
-    map(dx, kernel::same, dy);
+    map(dx, detail::kernel::same, dy);
   }
 };
 

@@ -121,7 +121,9 @@ HEAD = """\
 #include <array>
 #include <concepts>
 
-namespace typenet::polynomials {
+#include <typenet/simd/target.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail::simd::polynomials {
 
 template <std::floating_point T>
 consteval auto choose(auto for_float, auto for_double) {
@@ -141,4 +143,4 @@ if __name__ == "__main__":
         print(f"// {fit.meaning}\ntemplate <std::floating_point T>")
         print(f"inline constexpr auto {fit.name} =")
         print(f"    choose<T>(std::array{{{singles}}}, std::array{{{doubles}}});\n")
-    print("}  // namespace typenet::polynomials")
+    print("}  // namespace typenet::inline TYPENET_TARGET::detail::simd::polynomials")

@@ -14,7 +14,7 @@
 
 namespace {
 
-using typenet::simd::Pack;
+using typenet::detail::simd::Pack;
 using Long = long double;
 
 /// Numbers of every exponent, many of ordinary size, and the edges of each function.

@@ -7,7 +7,7 @@
 
 #include "catch.hpp"
 
-using namespace typenet::simd;
+using namespace typenet::detail::simd;
 
 namespace {
 

@@ -9,7 +9,7 @@ struct Number {
   double value = 0;
 
   Number() = default;
-  constexpr Number(simd::Arithmetic auto number) : value{static_cast<double>(number)} {}
+  constexpr Number(detail::simd::Arithmetic auto number) : value{static_cast<double>(number)} {}
 };
 
 }  // namespace typenet

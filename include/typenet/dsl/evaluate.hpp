@@ -8,7 +8,7 @@
 namespace typenet::inline TYPENET_TARGET::dsl::tree {
 
 /// What the variables stand for. `input` is both `x` and `y`.
-template <simd::AnyPack P>
+template <detail::simd::AnyPack P>
 struct Values {
   P input = 0;
   P target = 0;

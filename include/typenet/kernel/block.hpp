@@ -9,9 +9,7 @@
 #include <typenet/core/sizes.hpp>
 #include <typenet/simd/pack.hpp>
 
-namespace typenet::inline TYPENET_TARGET::kernel {
-
-using detail::for_each_run, detail::padded, detail::round_up, detail::Size;
+namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
 /// A pack holds one feature of several rows. No lane is padding but in the last rows, and sums
 /// over features need no shuffles. Rows come in groups, as wide as the tile.
@@ -133,7 +131,7 @@ class LocalVector {
   }
 
  private:
-  typename V::Scalar values_[round_up(V::features, detail::line)]{};
+  typename V::Scalar values_[round_up(V::features, line)]{};
 };
 
 /// An operand with one value everywhere.
@@ -179,4 +177,4 @@ struct Discard {};
 template <class Out>
 concept Wanted = !std::same_as<Out, Discard>;
 
-}  // namespace typenet::inline TYPENET_TARGET::kernel
+}  // namespace typenet::inline TYPENET_TARGET::detail::kernel

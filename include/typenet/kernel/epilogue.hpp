@@ -7,7 +7,7 @@
 #include <typenet/kernel/block.hpp>
 #include <typenet/kernel/tile.hpp>
 
-namespace typenet::inline TYPENET_TARGET::kernel {
+namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
 // A call costs too much beside a tile this shallow, or beside a product this small for one row.
 inline constexpr std::size_t shallow_depth = 32;
@@ -63,4 +63,4 @@ TYPENET_INLINE constexpr void write_tile(Y y, auto bias, typename Y::Cell corner
   }
 }
 
-}  // namespace typenet::inline TYPENET_TARGET::kernel
+}  // namespace typenet::inline TYPENET_TARGET::detail::kernel

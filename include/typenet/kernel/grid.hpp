@@ -6,9 +6,7 @@
 #include <typenet/core/number_format.hpp>
 #include <typenet/core/sizes.hpp>
 
-namespace typenet::inline TYPENET_TARGET::kernel {
-
-using detail::Size;
+namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
 /// Element (i, j) is at i * down + j * across. A stride is a `Size`, or a `std::size_t` where that
 /// lets layers of different sizes share a tile's code.
@@ -55,7 +53,7 @@ struct LocalGrid {
 
 /// A grid of numbers in a narrow format, whose words lie in the grid `G`. Its row 0 is number
 /// `first` in the words of row 0.
-template <detail::NumberFormat Format, class G, class First>
+template <NumberFormat Format, class G, class First>
 struct NarrowGrid : G {
   static constexpr std::size_t unit = Format.rows_per_word();
 
@@ -138,4 +136,4 @@ TYPENET_INLINE constexpr Swapped<G> swapped(G grid) {
   return {grid};
 }
 
-}  // namespace typenet::inline TYPENET_TARGET::kernel
+}  // namespace typenet::inline TYPENET_TARGET::detail::kernel

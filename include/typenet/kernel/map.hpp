@@ -9,7 +9,7 @@
 #include <typenet/kernel/block.hpp>
 #include <typenet/simd/shuffle.hpp>
 
-namespace typenet::inline TYPENET_TARGET::kernel {
+namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
 inline constexpr auto same = [](auto a) { return a; };
 inline constexpr auto sum = [](auto a, auto b) { return a + b; };
@@ -161,7 +161,7 @@ TYPENET_INLINE constexpr void combine_rows(Out out, auto combine, typename First
                                            auto f, First first, auto... rest) {
   using Pack = typename First::Pack;
   using Layout = typename First::Layout;
-  constexpr std::size_t packs = detail::divide_up(First::features, First::step);
+  constexpr std::size_t packs = divide_up(First::features, First::step);
   constexpr std::size_t together =
       std::min<std::size_t>(packs, Layout::across_rows ? Out::step : 4);
   const auto add = [&](std::size_t feature, auto total) {
@@ -209,4 +209,4 @@ TYPENET_INLINE constexpr void add_rows(Out out, auto f, auto... in) {
   }
 }
 
-}  // namespace typenet::inline TYPENET_TARGET::kernel
+}  // namespace typenet::inline TYPENET_TARGET::detail::kernel

@@ -9,7 +9,7 @@
 #include <typenet/core/sizes.hpp>
 #include <typenet/kernel/grid.hpp>
 
-namespace typenet::inline TYPENET_TARGET::kernel {
+namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
 /// The columns of one panel.
 inline constexpr std::size_t panel_width = 64;
@@ -20,7 +20,7 @@ struct Panels {
   std::size_t depth;
   std::size_t width;
 
-  [[nodiscard]] constexpr std::size_t extent() const { return depth * detail::padded(width); }
+  [[nodiscard]] constexpr std::size_t extent() const { return depth * padded(width); }
 
   [[nodiscard]] constexpr std::size_t position(std::size_t d, std::size_t w) const {
     const std::size_t first = w / panel_width * panel_width;
@@ -34,19 +34,18 @@ struct Panels {
 
   /// A last panel is padded as the rows that it meets are.
   [[nodiscard]] constexpr std::size_t stride_of(std::size_t columns) const {
-    return width > panel_width ? detail::round_up(columns, detail::line) : detail::padded(columns);
+    return width > panel_width ? round_up(columns, line) : padded(columns);
   }
 };
 
 /// Whether the packs of a matrix run along its outputs. With few outputs most lanes would be
 /// padding, and it is quicker to run along the inputs and then fold each output's lanes.
 constexpr bool along_outputs(std::size_t outputs, std::size_t inputs) {
-  using detail::divide_up, detail::line;
   return inputs * divide_up(outputs, line) < outputs * (divide_up(inputs, line) + 2);
 }
 
 /// One panel of a matrix: its columns from `first` on.
-template <class T, std::size_t Columns, std::size_t Stride, detail::NumberFormat Format>
+template <class T, std::size_t Columns, std::size_t Stride, NumberFormat Format>
 struct Panel {
   static constexpr std::size_t columns = Columns;
   static constexpr std::size_t stride = Stride;
@@ -72,14 +71,14 @@ struct Panel {
 /// A view of a matrix as a map from inputs to outputs. With `Expands` the outputs are its width and
 /// the inputs its depth; without, the reverse.
 template <class T, std::size_t Depth, std::size_t Width, bool Expands,
-          detail::NumberFormat Format = detail::NumberFormat{}>
+          NumberFormat Format = NumberFormat{}>
 struct Matrix {
   static constexpr bool expands = Expands;
   static constexpr std::size_t depth = Depth;
   static constexpr std::size_t width = Width;
   static constexpr std::size_t inputs = Expands ? Depth : Width;
   static constexpr std::size_t outputs = Expands ? Width : Depth;
-  static constexpr Panels panels{detail::divide_up(Depth, Format.rows_per_word()), Width};
+  static constexpr Panels panels{divide_up(Depth, Format.rows_per_word()), Width};
 
   T* data;
 
@@ -90,9 +89,8 @@ struct Matrix {
   }
 
   TYPENET_INLINE constexpr void for_each_panel(auto f) const {
-    detail::for_each_run<Width, panel_width>(
-        [&]<std::size_t Columns>(std::size_t first, Size<Columns>)
-            TYPENET_FLATTEN { f(panel<Columns>(first)); });
+    for_each_run<Width, panel_width>([&]<std::size_t Columns>(std::size_t first, Size<Columns>)
+                                         TYPENET_FLATTEN { f(panel<Columns>(first)); });
   }
 
   friend constexpr Matrix<T, Depth, Width, !Expands, Format> transposed(Matrix matrix) {
@@ -121,4 +119,4 @@ struct MatrixGradient {
   }
 };
 
-}  // namespace typenet::inline TYPENET_TARGET::kernel
+}  // namespace typenet::inline TYPENET_TARGET::detail::kernel

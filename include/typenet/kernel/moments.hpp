@@ -5,7 +5,7 @@
 #include <typenet/core/team.hpp>
 #include <typenet/kernel/map.hpp>
 
-namespace typenet::inline TYPENET_TARGET::kernel {
+namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
 /// The distance from a mean that is kept as `centre + offset`: one number cannot hold a mean well
 /// enough for features such as 1e6 +- 1.
@@ -26,7 +26,7 @@ struct BatchRows {
   template <View V>
   TYPENET_INLINE void average(V sums) const {
     if (team != nullptr) {
-      team->sum(sums.data, round_up(V::features, detail::line));
+      team->sum(sums.data, round_up(V::features, line));
     }
     map(sums, [share = 1 / static_cast<double>(count)](auto total) { return total * share; }, sums);
   }
@@ -54,4 +54,4 @@ struct Moments {
   }
 };
 
-}  // namespace typenet::inline TYPENET_TARGET::kernel
+}  // namespace typenet::inline TYPENET_TARGET::detail::kernel

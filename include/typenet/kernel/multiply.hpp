@@ -10,7 +10,7 @@
 #include <typenet/kernel/sparse.hpp>
 #include <typenet/simd/shuffle.hpp>
 
-namespace typenet::inline TYPENET_TARGET::kernel {
+namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
 /// A group of rows as a tile's operand, from feature `first` on.
 template <class Tiles, View X>
@@ -110,7 +110,7 @@ TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
           constexpr bool short_row = M::depth > 4 && M::depth <= X::Layout::lanes;
           const Grid inputs{short_row ? simd::untraced(x.address(row, 0)) : x.address(row, 0),
                             Tiles::template size<X::stride>, Size<1>{}};
-          for_each_run<detail::divide_up(Panel::columns, lanes), std::max(widest_tile, 8 / Height)>(
+          for_each_run<divide_up(Panel::columns, lanes), std::max(widest_tile, 8 / Height)>(
               [&]<std::size_t Packs>(std::size_t pack, Size<Packs>) {
                 const Term term{inputs, panel.template grid<lanes>(Size<0>{}, pack * lanes),
                                 Tiles::template size<M::depth>};
@@ -178,4 +178,4 @@ TYPENET_INLINE constexpr void multiply(Y y, M matrix, X x, Bias bias = {}) {
   }
 }
 
-}  // namespace typenet::inline TYPENET_TARGET::kernel
+}  // namespace typenet::inline TYPENET_TARGET::detail::kernel

@@ -10,7 +10,7 @@
 #include <typenet/kernel/sparse.hpp>
 #include <typenet/kernel/tile.hpp>
 
-namespace typenet::inline TYPENET_TARGET::kernel {
+namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
 /// panel(d, w) = the sum over `count` rows of deep(first + r, d) * wide(r, w), plus with `add` what
 /// it was. `squares` is as in `sum_tile`.
@@ -18,7 +18,7 @@ template <simd::AnyPack P, std::size_t Columns, View Deep>
 TYPENET_INLINE void add_to_panel(auto panel, bool add, auto squares, Deep deep, std::size_t first,
                                  auto wide, std::size_t count) {
   constexpr std::size_t strip = Deep::Layout::strip;
-  for_each_run<detail::divide_up(Columns, P::lanes), widest_tile>(
+  for_each_run<divide_up(Columns, P::lanes), widest_tile>(
       [&]<std::size_t Width>(std::size_t pack, Size<Width>) {
         const auto b = wide.from(0, pack);
         for_each_run<Deep::features, tile_height(Deep::features, Width)>(
@@ -113,8 +113,7 @@ TYPENET_INLINE bool add_sparse(auto matrix, bool add, auto squares, Deep deep, V
 /// The costs are of vector operations on 64 rows.
 consteval bool folding_is_quicker(Panels panels, std::size_t lanes) {
   const std::size_t folded = panels.depth * panels.width * (64 / lanes * 3 / 2 + 3);
-  const std::size_t tiled =
-      64 * detail::divide_up(panels.width, lanes) * (panels.depth + detail::bit_count(lanes));
+  const std::size_t tiled = 64 * divide_up(panels.width, lanes) * (panels.depth + bit_count(lanes));
   return panels.width <= panel_width && folded < tiled;
 }
 
@@ -151,42 +150,42 @@ TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
                 sparse > 0 && Expands && Layout::across_rows && Depth <= 4096) {
     done = add_sparse<sparse, P>(matrix, add, squares, deep, wide) ? sparse : 0;
   }
-  matrix.for_each_panel([&]<std::size_t Columns, std::size_t Stride>(
-                            Panel<T, Columns, Stride, detail::NumberFormat{}> part) {
-    const auto [data, first] = part;
-    if (first < done) {
-      return;
-    }
-    const auto panel = part.template grid<P::lanes>(Size<0>{}, 0);
-    if constexpr (!Layout::across_rows) {
-      add_to_panel<P, Columns>(panel, add, squares, deep, 0,
-                               Grid{wide.address(0, first), Wide::stride, lanes}, wide.count);
-      // The padding of `wide` may hold anything, but a matrix's is zero.
-      for (std::size_t d = 0; Columns % P::lanes != 0 && d < Depth; ++d) {
-        T* const last = panel(d, Columns / P::lanes);
-        select(P::first(Columns % P::lanes), P::load(last), 0).store(last);
-      }
-    } else if constexpr (folding_is_quicker({Depth, Width}, Layout::lanes)) {
-      if (!add) {
-        std::fill_n(data, Depth * Stride, 0);
-      }
-      for (std::size_t d = 0; d < Depth; ++d) {
-        add_rows(Row{panel(d, 0)}, product, wide, Column<Deep>{deep, d});
-        for (std::size_t pack = 0; large && pack * P::lanes < Columns; ++pack) {
-          total = total + square(P::load(panel(d, pack)));
+  matrix.for_each_panel(
+      [&]<std::size_t Columns, std::size_t Stride>(Panel<T, Columns, Stride, NumberFormat{}> part) {
+        const auto [data, first] = part;
+        if (first < done) {
+          return;
         }
-      }
-    } else {
-      constexpr std::size_t most = 64;
-      LocalGrid<P, most, Stride / P::lanes> room;
-      const auto rows = room.grid();
-      for (std::size_t row = 0; row < wide.count; row += most) {
-        const std::size_t count = std::min(most, wide.count - row);
-        transpose_block<P>(rows, wide, {row, first}, count, Columns);
-        add_to_panel<P, Columns>(panel, add || row > 0, squares, deep, row, rows, count);
-      }
-    }
-  });
+        const auto panel = part.template grid<P::lanes>(Size<0>{}, 0);
+        if constexpr (!Layout::across_rows) {
+          add_to_panel<P, Columns>(panel, add, squares, deep, 0,
+                                   Grid{wide.address(0, first), Wide::stride, lanes}, wide.count);
+          // The padding of `wide` may hold anything, but a matrix's is zero.
+          for (std::size_t d = 0; Columns % P::lanes != 0 && d < Depth; ++d) {
+            T* const last = panel(d, Columns / P::lanes);
+            select(P::first(Columns % P::lanes), P::load(last), 0).store(last);
+          }
+        } else if constexpr (folding_is_quicker({Depth, Width}, Layout::lanes)) {
+          if (!add) {
+            std::fill_n(data, Depth * Stride, 0);
+          }
+          for (std::size_t d = 0; d < Depth; ++d) {
+            add_rows(Row{panel(d, 0)}, product, wide, Column<Deep>{deep, d});
+            for (std::size_t pack = 0; large && pack * P::lanes < Columns; ++pack) {
+              total = total + square(P::load(panel(d, pack)));
+            }
+          }
+        } else {
+          constexpr std::size_t most = 64;
+          LocalGrid<P, most, Stride / P::lanes> room;
+          const auto rows = room.grid();
+          for (std::size_t row = 0; row < wide.count; row += most) {
+            const std::size_t count = std::min(most, wide.count - row);
+            transpose_block<P>(rows, wide, {row, first}, count, Columns);
+            add_to_panel<P, Columns>(panel, add || row > 0, squares, deep, row, rows, count);
+          }
+        }
+      });
   return !large || simd::all_below<P, 2 * moderate_exponent>(total.array().data(), P::lanes);
 }
 
@@ -208,4 +207,4 @@ TYPENET_INLINE void add_outer(MatrixGradient<Matrix<T, Depth, Width, Expands>> g
 
 TYPENET_INLINE void add_outer(Discard /*gradient*/, View auto /*dy*/, View auto /*x*/) {}
 
-}  // namespace typenet::inline TYPENET_TARGET::kernel
+}  // namespace typenet::inline TYPENET_TARGET::detail::kernel

@@ -7,7 +7,7 @@
 
 #include <typenet/kernel/block.hpp>
 
-namespace typenet::inline TYPENET_TARGET::kernel {
+namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
 /// The features in each segment but the last, which takes the rest: less than twice as many.
 inline constexpr std::size_t segment_width = 512;
@@ -59,4 +59,4 @@ TYPENET_INLINE constexpr void for_each_segment(auto f) {
   f(Cut<Features - last>{last});
 }
 
-}  // namespace typenet::inline TYPENET_TARGET::kernel
+}  // namespace typenet::inline TYPENET_TARGET::detail::kernel

@@ -10,7 +10,7 @@
 #include <typenet/kernel/epilogue.hpp>
 #include <typenet/kernel/matrix.hpp>
 
-namespace typenet::inline TYPENET_TARGET::kernel {
+namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
 /// A matrix, and whether its numbers are known to be finite. Only then does a zero add nothing.
 template <class M>
@@ -101,7 +101,7 @@ TYPENET_INLINE auto span_of(auto matrix, std::size_t first, std::size_t column) 
 template <std::size_t Columns, std::size_t Lanes>
 TYPENET_INLINE void for_each_span(auto matrix, auto f) {
   for_each_run<Columns, sparse_span(Lanes)>([&]<std::size_t Span>(std::size_t first, Size<Span>) {
-    for_each_run<detail::divide_up(Span, Lanes), simd::sums_in_flight>(
+    for_each_run<divide_up(Span, Lanes), simd::sums_in_flight>(
         [&](std::size_t pack, auto packs) TYPENET_FLATTEN {
           f(span_of<Span, Lanes>(matrix, first, pack * Lanes), first + pack * Lanes, packs);
         });
@@ -113,7 +113,7 @@ TYPENET_INLINE void for_each_span(auto matrix, auto f) {
 template <std::size_t Columns, View Y, class M, View X>
 TYPENET_INLINE void multiply_sparse(Y y, M matrix, X x, auto bias) {
   using P = typename Y::Pack;
-  constexpr std::size_t words = detail::divide_up(M::depth, word);
+  constexpr std::size_t words = divide_up(M::depth, word);
   constexpr std::size_t most =
       Y::Layout::height == 1 ? 1 : std::clamp<std::size_t>(4096 / words, 1, 11 * Y::Layout::height);
   std::uint64_t chosen[words][most];
@@ -139,4 +139,4 @@ TYPENET_INLINE void multiply_sparse(Y y, M matrix, X x, auto bias) {
   }
 }
 
-}  // namespace typenet::inline TYPENET_TARGET::kernel
+}  // namespace typenet::inline TYPENET_TARGET::detail::kernel

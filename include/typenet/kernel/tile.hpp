@@ -11,7 +11,7 @@
 #include <typenet/kernel/grid.hpp>
 #include <typenet/simd/pack.hpp>
 
-namespace typenet::inline TYPENET_TARGET::kernel {
+namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
 /// The sum over k < depth of a(i, k) * b(k, j). The elements of `b` are packs. Those of `a` are
 /// numbers, for all lanes; or with `Dot` packs too.
@@ -79,7 +79,7 @@ class Tile {
   template <class A, class B, std::size_t Depth, bool Dot>
   TYPENET_INLINE constexpr void add(Term<A, B, Size<Depth>, Dot> term) {
     constexpr bool short_enough = Depth > 0 && Depth * size <= (Height == 1 ? 256 : 64);
-    detail::for_each_run<Depth, (short_enough ? Depth : step<A, B>)>(
+    for_each_run<Depth, (short_enough ? Depth : step<A, B>)>(
         [&]<std::size_t Length>(std::size_t first, Size<Length>) {
           TYPENET_UNROLL
           for (std::size_t k = 0; k < Length; ++k) {
@@ -226,4 +226,4 @@ consteval std::size_t tile_height(std::size_t total, std::size_t width) {
   return tallest;
 }
 
-}  // namespace typenet::inline TYPENET_TARGET::kernel
+}  // namespace typenet::inline TYPENET_TARGET::detail::kernel

@@ -9,7 +9,7 @@
 #include <typenet/kernel/block.hpp>
 #include <typenet/simd/shuffle.hpp>
 
-namespace typenet::inline TYPENET_TARGET::kernel {
+namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
 /// Copies from `user` to `ours` if the user's memory is const, else the other way.
 template <class U, class T>
@@ -102,7 +102,7 @@ TYPENET_INLINE void exchange_strips(RowView<U, N> rows, B block) {
 template <class U, std::size_t N, View B>
   requires B::Layout::across_rows
 TYPENET_INLINE void transfer(RowView<U, N> rows, B block) {
-  detail::call<N <= 4>([](auto... views) { exchange_strips(views...); }, rows, block);
+  call<N <= 4>([](auto... views) { exchange_strips(views...); }, rows, block);
 }
 
 template <class U, std::size_t N, View B>
@@ -131,4 +131,4 @@ TYPENET_INLINE constexpr void transfer(RowView<U, N> rows, B block) {
   }
 }
 
-}  // namespace typenet::inline TYPENET_TARGET::kernel
+}  // namespace typenet::inline TYPENET_TARGET::detail::kernel

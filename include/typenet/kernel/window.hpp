@@ -5,7 +5,7 @@
 
 #include <typenet/kernel/map.hpp>
 
-namespace typenet::inline TYPENET_TARGET::kernel {
+namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
 /// An operand whose feature i is feature i + By of a block, or 0 where the block has none.
 template <std::ptrdiff_t By, View B>
@@ -36,4 +36,4 @@ TYPENET_INLINE constexpr void shift(auto out, B block) {
   map(out, same, Window<By, B>{block});
 }
 
-}  // namespace typenet::inline TYPENET_TARGET::kernel
+}  // namespace typenet::inline TYPENET_TARGET::detail::kernel

@@ -35,12 +35,12 @@ struct Activation : protocol::Layer {
   static constexpr bool needs_input =
       dsl::tree::mentions<dsl::tree::TypeOf<derivative>, dsl::tree::Symbol::x>;
 
-  template <simd::AnyPack P>
+  template <detail::simd::AnyPack P>
   TYPENET_INLINE static constexpr P value(P input) {
     return dsl::tree::evaluate<Expression, P>({.input = input});
   }
 
-  template <simd::AnyPack P>
+  template <detail::simd::AnyPack P>
   TYPENET_INLINE static constexpr P slope(P input, P result) {
     return dsl::tree::evaluate<derivative, P>({.input = input, .result = result});
   }

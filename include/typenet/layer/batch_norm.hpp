@@ -28,12 +28,12 @@ struct BatchNorm : protocol::Layer {
                                       protocol::counter("num_batches_tracked")};
 
   TYPENET_INLINE static constexpr void forward(auto context, auto x, auto y) {
-    kernel::for_each_segment<N>(
+    detail::kernel::for_each_segment<N>(
         [&](auto cut) TYPENET_FLATTEN { forward_segment(context, cut, cut(x), cut(y)); });
   }
 
   TYPENET_INLINE static void backward(auto context, auto x, auto dy, auto dx) {
-    kernel::for_each_segment<N>([&](auto cut) TYPENET_FLATTEN {
+    detail::kernel::for_each_segment<N>([&](auto cut) TYPENET_FLATTEN {
       backward_segment(context, cut, cut(x), cut(dy), cut(dx));
     });
   }
@@ -45,50 +45,50 @@ struct BatchNorm : protocol::Layer {
 
   template <class Context, class X>
   TYPENET_INLINE static constexpr void forward_segment(Context context, auto cut, X x, auto y) {
-    kernel::LocalVector<X> gain;
+    detail::kernel::LocalVector<X> gain;
     const auto normalise = [&](auto centre, auto offset, auto variance) {
       map(gain.view(), over_spread, cut(tensor<"weight">(context)), variance);
       map(
           y,
           [](auto a, auto c, auto o, auto g, auto b) {
-            return fma(kernel::deviation(a, c, o), g, b);
+            return fma(detail::kernel::deviation(a, c, o), g, b);
           },
           x, centre, offset, gain.view(), cut(tensor<"bias">(context)));
     };
     if constexpr (Context::training) {
-      kernel::Moments batch{x, context.team};
+      detail::kernel::Moments batch{x, context.team};
       normalise(batch.centre.view(), batch.offset.view(), batch.variance.view());
     } else {
-      normalise(cut(tensor<"running_mean">(context)), kernel::Constant<0>{},
+      normalise(cut(tensor<"running_mean">(context)), detail::kernel::Constant<0>{},
                 cut(tensor<"running_var">(context)));
     }
   }
 
   template <class Context, class X>
   TYPENET_INLINE static void backward_segment(Context context, auto cut, X x, auto dy, auto dx) {
-    kernel::LocalVector<X> gain;
+    detail::kernel::LocalVector<X> gain;
     if constexpr (Context::training) {
-      kernel::Moments batch{x, context.team};
+      detail::kernel::Moments batch{x, context.team};
       const auto centre = batch.centre.view();
       const auto offset = batch.offset.view();
       const auto variance = batch.variance.view();
       // A team sums its gradients, so only the member with the first row reports these.
       if (x.count > 0 && (context.team == nullptr || context.team->first_row == 0)) {
         const auto rows = static_cast<double>(batch.rows.count);
-        map(cut(gradient<"running_mean">(context)), kernel::sum, centre, offset);
+        map(cut(gradient<"running_mean">(context)), detail::kernel::sum, centre, offset);
         map(
             cut(gradient<"running_var">(context)), [=](auto v) { return v * (rows / (rows - 1)); },
             variance);
       }
 
-      kernel::LocalVector<X> mean;   // Of dy.
-      kernel::LocalVector<X> along;  // The slope of dy along x.
-      add_rows(mean.view(), kernel::same, dy);
+      detail::kernel::LocalVector<X> mean;   // Of dy.
+      detail::kernel::LocalVector<X> along;  // The slope of dy along x.
+      add_rows(mean.view(), detail::kernel::same, dy);
       add_rows(
           along.view(),
-          [](auto g, auto a, auto c, auto o) { return g * kernel::deviation(a, c, o); }, dy, x,
-          centre, offset);
-      map(cut(gradient<"bias">(context)), kernel::same, mean.view());
+          [](auto g, auto a, auto c, auto o) { return g * detail::kernel::deviation(a, c, o); }, dy,
+          x, centre, offset);
+      map(cut(gradient<"bias">(context)), detail::kernel::same, mean.view());
       map(cut(gradient<"weight">(context)), over_spread, along.view(), variance);
       batch.rows.average(mean.view());
       batch.rows.average(along.view());
@@ -98,13 +98,13 @@ struct BatchNorm : protocol::Layer {
       map(
           dx,
           [](auto g, auto a, auto c, auto o, auto m, auto slope, auto factor) {
-            return (g - m - kernel::deviation(a, c, o) * slope) * factor;
+            return (g - m - detail::kernel::deviation(a, c, o) * slope) * factor;
           },
           dy, x, centre, offset, mean.view(), along.view(), gain.view());
     } else {
       map(gain.view(), over_spread, cut(tensor<"weight">(context)),
           cut(tensor<"running_var">(context)));
-      map(dx, kernel::product, dy, gain.view());
+      map(dx, detail::kernel::product, dy, gain.view());
     }
   }
 };

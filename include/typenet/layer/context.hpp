@@ -69,7 +69,7 @@ struct Pass {
 
   /// The block of `count` rows that begins `room` into the workspace.
   template <std::size_t Features>
-  [[nodiscard]] TYPENET_INLINE constexpr kernel::Block<Scalar, L, Features> block(
+  [[nodiscard]] TYPENET_INLINE constexpr detail::kernel::Block<Scalar, L, Features> block(
       std::size_t room, std::size_t count) const {
     return {{count}, workspace + room * capacity};
   }
@@ -93,10 +93,10 @@ TYPENET_INLINE constexpr auto view_of(T* values) {
     constexpr std::size_t offset = tensor.offset;
     constexpr bool expands = tensor.along_rows();
     if constexpr (tensor.rank == 2) {
-      return kernel::Matrix<T, expands ? tensor.columns : tensor.rows, tensor.panels().width,
-                            expands, tensor.format>{values + offset};
+      return detail::kernel::Matrix<T, expands ? tensor.columns : tensor.rows,
+                                    tensor.panels().width, expands, tensor.format>{values + offset};
     } else {
-      return kernel::Vector<T, tensor.columns, Context::Layout::lanes>{values + offset};
+      return detail::kernel::Vector<T, tensor.columns, Context::Layout::lanes>{values + offset};
     }
   }
 }
@@ -105,11 +105,11 @@ TYPENET_INLINE constexpr auto view_of(T* values) {
 template <Literal Name, class P, class Code>
 TYPENET_INLINE constexpr auto tensor(const Context<P, Code>& context) {
   const auto view = view_of<Context<P, Code>, Name>(context.weights);
-  if constexpr (P::keeps || kernel::View<decltype(view)>) {
+  if constexpr (P::keeps || detail::kernel::View<decltype(view)>) {
     return view;
   } else {
-    return kernel::CheckedMatrix<std::remove_const_t<decltype(view)>>{view,
-                                                                      context.weights_known_finite};
+    return detail::kernel::CheckedMatrix<std::remove_const_t<decltype(view)>>{
+        view, context.weights_known_finite};
   }
 }
 
@@ -117,18 +117,18 @@ TYPENET_INLINE constexpr auto tensor(const Context<P, Code>& context) {
 template <Literal Name, class P, class Code>
 TYPENET_INLINE constexpr auto gradient(const Context<P, Code>& context) {
   if constexpr (!P::training) {
-    return kernel::Discard{};
+    return detail::kernel::Discard{};
   } else if constexpr (const auto view = view_of<Context<P, Code>, Name>(context.gradients);
-                       kernel::View<decltype(view)>) {
+                       detail::kernel::View<decltype(view)>) {
     return view;
   } else {
-    return kernel::MatrixGradient<std::remove_const_t<decltype(view)>>{view, context.first_row == 0,
-                                                                       context.doubtful};
+    return detail::kernel::MatrixGradient<std::remove_const_t<decltype(view)>>{
+        view, context.first_row == 0, context.doubtful};
   }
 }
 
 /// A block of the layer's own, the size of its input `x`. It lasts from `forward` to `backward`.
-template <std::size_t Index = 0, class P, class Code, kernel::View X>
+template <std::size_t Index = 0, class P, class Code, detail::kernel::View X>
   requires(Index < Code::blocks)
 TYPENET_INLINE constexpr auto kept(const Context<P, Code>& context, const X& x) {
   return context.template block<X::features>(Index * footprint(X::features), x.count);

@@ -42,7 +42,7 @@ struct Dropout : protocol::Layer {
           y, [](auto a, auto u) { return a * select(u < Probability.value, 0, decltype(u){gain}); },
           x, noise);
     } else {
-      map(y, kernel::same, x);
+      map(y, detail::kernel::same, x);
     }
   }
 

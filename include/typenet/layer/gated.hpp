@@ -67,7 +67,7 @@ struct Gated : protocol::Layer {
       if constexpr (Context::keeps) {
         const auto b = block(context, 1, x.count);
         RightChain::forward(right(context), x, b);
-        map(y, kernel::product, a, b);
+        map(y, detail::kernel::product, a, b);
       } else {
         RightChain::forward(right(context), x, detail::times(y, a));
       }
@@ -77,13 +77,13 @@ struct Gated : protocol::Layer {
     TYPENET_INLINE static void backward(auto context, auto x, auto dy, Dx dx) {
       const auto gradient = block(context, 2, x.count);
       const auto partial = context.template block<Shape::features>(3 * wide, x.count);
-      map(gradient, kernel::product, dy, block(context, 1, x.count));
-      if constexpr (kernel::Wanted<Dx>) {
+      map(gradient, detail::kernel::product, dy, block(context, 1, x.count));
+      if constexpr (detail::kernel::Wanted<Dx>) {
         LeftChain::backward(left(context), x, gradient, partial);
       } else {
         LeftChain::backward(left(context), x, gradient, dx);
       }
-      map(gradient, kernel::product, dy, block(context, 0, x.count));
+      map(gradient, detail::kernel::product, dy, block(context, 0, x.count));
       RightChain::backward(right(context), x, gradient, detail::plus(dx, partial));
     }
   };

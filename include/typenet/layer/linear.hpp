@@ -24,7 +24,7 @@ struct Linear : protocol::Layer {
 
   using Takes = protocol::Shape<In>;
   using Gives = protocol::Shape<Out>;
-  static constexpr bool reads_values = kernel::along_outputs(Out, In);
+  static constexpr bool reads_values = detail::kernel::along_outputs(Out, In);
 
   static constexpr auto tensors = [] {
     if constexpr (biased) {
@@ -44,7 +44,7 @@ struct Linear : protocol::Layer {
 
   TYPENET_INLINE static void backward(auto context, auto x, auto dy, auto dx) {
     if constexpr (biased) {
-      add_rows(gradient<"bias">(context), kernel::same, dy);
+      add_rows(gradient<"bias">(context), detail::kernel::same, dy);
     }
     add_outer(gradient<"weight">(context), dy, x);
     multiply(dx, transposed(tensor<"weight">(context)), dy);

@@ -103,7 +103,7 @@ struct Rescale : protocol::Layer {
   }
 
   TYPENET_INLINE static void backward(auto context, auto /*x*/, auto dy, auto dx) {
-    map(dx, kernel::product, dy, tensor<"scale">(context));
+    map(dx, detail::kernel::product, dy, tensor<"scale">(context));
   }
 };
 

@@ -24,11 +24,11 @@ struct Slice : protocol::Layer {
                      : protocol::Fault{protocol::Fault::layer_width, End, Shape::features});
 
     TYPENET_INLINE static constexpr void forward(auto /*context*/, auto x, auto y) {
-      kernel::shift<static_cast<std::ptrdiff_t>(Begin)>(y, x);
+      detail::kernel::shift<static_cast<std::ptrdiff_t>(Begin)>(y, x);
     }
 
     TYPENET_INLINE static void backward(auto /*context*/, auto /*x*/, auto dy, auto dx) {
-      kernel::shift<-static_cast<std::ptrdiff_t>(Begin)>(dx, dy);
+      detail::kernel::shift<-static_cast<std::ptrdiff_t>(Begin)>(dx, dy);
     }
   };
 };

@@ -31,8 +31,8 @@ struct Softmax : protocol::Layer {
   TYPENET_INLINE static void backward(auto context, auto x, auto dy, auto dx) {
     const auto powers = kept(context, x);
     for (const auto strip : strips(x)) {
-      const auto share = 1 / strip.sum(kernel::same, powers);
-      const auto mean = strip.sum(kernel::product, powers, dy) * share;
+      const auto share = 1 / strip.sum(detail::kernel::same, powers);
+      const auto mean = strip.sum(detail::kernel::product, powers, dy) * share;
       strip.map(dx, [=](auto e, auto g) { return e * share * (g - mean); }, powers, dy);
     }
   }
@@ -53,7 +53,8 @@ struct LogSoftmax : protocol::Layer {
   TYPENET_INLINE static void backward(auto context, auto x, auto dy, auto dx) {
     const auto powers = kept(context, x);
     for (const auto strip : strips(x)) {
-      const auto share = strip.sum(kernel::same, dy) / strip.sum(kernel::same, powers);
+      const auto share =
+          strip.sum(detail::kernel::same, dy) / strip.sum(detail::kernel::same, powers);
       strip.map(dx, [=](auto e, auto g) { return g - e * share; }, powers, dy);
     }
   }

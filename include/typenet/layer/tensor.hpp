@@ -39,10 +39,10 @@ struct Tensor {
   [[nodiscard]] constexpr std::size_t size() const { return rows * columns; }
 
   [[nodiscard]] constexpr bool along_rows() const {
-    return rank == 2 && kernel::along_outputs(rows, columns);
+    return rank == 2 && detail::kernel::along_outputs(rows, columns);
   }
 
-  [[nodiscard]] constexpr kernel::Panels panels() const {
+  [[nodiscard]] constexpr detail::kernel::Panels panels() const {
     return {detail::divide_up(along_rows() ? columns : rows, format.rows_per_word()),
             along_rows() ? rows : columns};
   }

@@ -2,7 +2,7 @@
 
 #include <typenet/simd/vector.hpp>
 
-namespace typenet::inline TYPENET_TARGET::simd {
+namespace typenet::inline TYPENET_TARGET::detail::simd {
 
 /// While it lives, this thread takes subnormal numbers as zero. Gradients and moments decay into
 /// that range, where x86 processors are many times slower. Other processors are not.
@@ -34,4 +34,4 @@ class [[maybe_unused]] FlushDenormals {
 #endif
 };
 
-}  // namespace typenet::inline TYPENET_TARGET::simd
+}  // namespace typenet::inline TYPENET_TARGET::detail::simd

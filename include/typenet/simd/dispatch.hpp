@@ -4,7 +4,7 @@
 #include <typenet/simd/target.hpp>
 
 #ifdef __SSE2__
-namespace typenet::inline TYPENET_TARGET::simd {
+namespace typenet::inline TYPENET_TARGET::detail::simd {
 
 /// The argument for the widest instruction set that this processor has, and the system has enabled.
 template <class T>
@@ -18,5 +18,5 @@ const T& widest_available(const T& sse2, const T& avx2, const T& avx512) {
   return widest ? avx512 : avx2;
 }
 
-}  // namespace typenet::inline TYPENET_TARGET::simd
+}  // namespace typenet::inline TYPENET_TARGET::detail::simd
 #endif

@@ -9,7 +9,7 @@
 #include <typenet/simd/pack.hpp>
 #include <typenet/simd/polynomials.hpp>
 
-namespace typenet::inline TYPENET_TARGET::simd {
+namespace typenet::inline TYPENET_TARGET::detail::simd {
 
 /// Horner's rule in x^2, on pairs of terms, which halves the chain of dependent operations.
 template <AnyPack P, std::size_t N>
@@ -147,4 +147,4 @@ TYPENET_INLINE constexpr P erf(P x) {
   return flip_sign(fma(-power, erfc.excess, opaque(1 - power)), x);
 }
 
-}  // namespace typenet::inline TYPENET_TARGET::simd
+}  // namespace typenet::inline TYPENET_TARGET::detail::simd

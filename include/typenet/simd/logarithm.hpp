@@ -7,7 +7,7 @@
 
 #include <typenet/simd/exponential.hpp>
 
-namespace typenet::inline TYPENET_TARGET::simd {
+namespace typenet::inline TYPENET_TARGET::detail::simd {
 
 /// log(1 + f) - f, for 1 + f within a factor of 2 of 1.
 template <AnyPack P>
@@ -75,4 +75,4 @@ TYPENET_INLINE constexpr P softplus(P x) {
   return at_least(x, 0) + opaque(power + log1p_excess(power));
 }
 
-}  // namespace typenet::inline TYPENET_TARGET::simd
+}  // namespace typenet::inline TYPENET_TARGET::detail::simd

@@ -8,7 +8,7 @@
 
 #include <typenet/simd/pack.hpp>
 
-namespace typenet::inline TYPENET_TARGET::simd {
+namespace typenet::inline TYPENET_TARGET::detail::simd {
 
 /// Chris Wellons's lowbias32 hash, with a key mixed in half way. `Words` is 32-bit lanes.
 template <class Words>
@@ -43,4 +43,4 @@ TYPENET_INLINE P uniform(std::uint64_t key, std::size_t first) {
   return P::from_bits((top << (Format<T>::fraction_bits - 23)) | P{1}.bits()) - 1;
 }
 
-}  // namespace typenet::inline TYPENET_TARGET::simd
+}  // namespace typenet::inline TYPENET_TARGET::detail::simd

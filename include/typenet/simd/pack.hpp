@@ -14,7 +14,7 @@
 #include <typenet/simd/scalar.hpp>
 #include <typenet/simd/vector.hpp>
 
-namespace typenet::inline TYPENET_TARGET::simd {
+namespace typenet::inline TYPENET_TARGET::detail::simd {
 
 template <class T>
 concept Real = std::same_as<T, float> || std::same_as<T, double>;
@@ -190,4 +190,4 @@ constexpr bool is_finite(T value) {
   return all_finite<Pack<T, 1>>(&value, 1);
 }
 
-}  // namespace typenet::inline TYPENET_TARGET::simd
+}  // namespace typenet::inline TYPENET_TARGET::detail::simd

@@ -4,7 +4,9 @@
 #include <array>
 #include <concepts>
 
-namespace typenet::polynomials {
+#include <typenet/simd/target.hpp>
+
+namespace typenet::inline TYPENET_TARGET::detail::simd::polynomials {
 
 template <std::floating_point T>
 consteval auto choose(auto for_float, auto for_double) {
@@ -74,4 +76,4 @@ inline constexpr auto erf = choose<T>(
                0.0016962076792045202,   -0.0002091948552663809,  -0.01912844699297612,
                0.10277260330130993,     0.636619772367591,       0.12837916709551256});
 
-}  // namespace typenet::polynomials
+}  // namespace typenet::inline TYPENET_TARGET::detail::simd::polynomials

@@ -9,7 +9,7 @@
 
 #include <typenet/simd/vector.hpp>
 
-namespace typenet::inline TYPENET_TARGET::simd {
+namespace typenet::inline TYPENET_TARGET::detail::simd {
 
 template <class T>
 struct Register<T, 1> {
@@ -63,4 +63,4 @@ struct Register<T, 1> {
   }
 };
 
-}  // namespace typenet::inline TYPENET_TARGET::simd
+}  // namespace typenet::inline TYPENET_TARGET::detail::simd

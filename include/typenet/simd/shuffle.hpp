@@ -8,7 +8,7 @@
 
 #include <typenet/simd/pack.hpp>
 
-namespace typenet::inline TYPENET_TARGET::simd {
+namespace typenet::inline TYPENET_TARGET::detail::simd {
 
 /// Lane i of the result is lane Source::of(i) of `a` and `b` laid end to end.
 template <class Source, std::size_t Lanes, AnyPack P, std::size_t... I>
@@ -207,4 +207,4 @@ TYPENET_INLINE constexpr typename P::Scalar fold_lanes(P a, auto combine) {
   return fold<1>(packs, combine).value;
 }
 
-}  // namespace typenet::inline TYPENET_TARGET::simd
+}  // namespace typenet::inline TYPENET_TARGET::detail::simd

@@ -42,7 +42,7 @@ namespace typenet::inline TYPENET_TARGET {
 /// The instruction set in use, such as "avx512", "avx2", "sse2", "neon" or "scalar".
 inline constexpr std::string_view instruction_set = TYPENET_QUOTE(TYPENET_TARGET);
 
-namespace simd {
+namespace detail::simd {
 
 template <class T>
 inline constexpr std::size_t native_lanes =
@@ -58,5 +58,5 @@ inline constexpr std::size_t registers = 16;
 /// The independent sums that keep the multiply-add units busy: their latency times their number.
 inline constexpr std::size_t sums_in_flight = TYPENET_VECTOR_BYTES == 0 ? 1 : 8;
 
-}  // namespace simd
+}  // namespace detail::simd
 }  // namespace typenet::inline TYPENET_TARGET

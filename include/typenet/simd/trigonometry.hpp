@@ -7,7 +7,7 @@
 
 #include <typenet/simd/exponential.hpp>
 
-namespace typenet::inline TYPENET_TARGET::simd {
+namespace typenet::inline TYPENET_TARGET::detail::simd {
 
 // pi / 2 in four parts. The first three are short, so that their products are exact.
 template <Real T>
@@ -69,4 +69,4 @@ TYPENET_INLINE constexpr P cos(P x) {
   return sine<true>(x);
 }
 
-}  // namespace typenet::inline TYPENET_TARGET::simd
+}  // namespace typenet::inline TYPENET_TARGET::detail::simd

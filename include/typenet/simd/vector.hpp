@@ -23,7 +23,7 @@
 #pragma GCC diagnostic pop
 #endif
 
-namespace typenet::inline TYPENET_TARGET::simd {
+namespace typenet::inline TYPENET_TARGET::detail::simd {
 
 /// The primitives on a register of `Lanes` values. Operators come with `Value` and `Mask`.
 template <class T, std::size_t Lanes>
@@ -152,4 +152,4 @@ struct Register {
 #undef TYPENET_X86
 #endif
 
-}  // namespace typenet::inline TYPENET_TARGET::simd
+}  // namespace typenet::inline TYPENET_TARGET::detail::simd

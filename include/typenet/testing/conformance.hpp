@@ -103,7 +103,7 @@ class Laws {
         return std::max(most, std::abs(v));
       });
       for (std::size_t i = 0; i < a.size(); ++i) {
-        if (!simd::is_finite(a[i] - b[i]) || std::abs(a[i] - b[i]) > tolerance * largest) {
+        if (!detail::simd::is_finite(a[i] - b[i]) || std::abs(a[i] - b[i]) > tolerance * largest) {
           faults_ += std::string{law} + ", " + std::to_string(rows) + " rows of " +
                      std::to_string(inputs_) + ": " + name + " " + std::to_string(i) + " is " +
                      std::to_string(a[i]) + ", not " + std::to_string(b[i]) + "\n";
@@ -126,14 +126,15 @@ inline constexpr double rounding = std::is_same_v<T, float> ? 1e-4 : 1e-11;
 
 /// Both lane layouts in `T` agree with one lane in double, for one row and for many; and `backward`
 /// agrees with finite differences. Returns a line for each law that is broken.
-template <class L, std::size_t Width, simd::Real T = float>
+template <class L, std::size_t Width, detail::simd::Real T = float>
 std::string check_passes() {
   using Net = Seq<Input<Width>, L>;
   static_assert(sizeof(detail::Mistake<Net>) > 0);
   using enum protocol::Mode;
-  using Plain = kernel::AcrossFeatures<double, 1>;
-  using Rows = kernel::AcrossRows<T, simd::native_lanes<T>>;
-  using Features = kernel::AcrossFeatures<T, simd::native_lanes<T>, kernel::tile_rows>;
+  using Plain = detail::kernel::AcrossFeatures<double, 1>;
+  using Rows = detail::kernel::AcrossRows<T, detail::simd::native_lanes<T>>;
+  using Features =
+      detail::kernel::AcrossFeatures<T, detail::simd::native_lanes<T>, detail::kernel::tile_rows>;
 
   Laws laws{std::type_identity<detail::GraphOf<Net>>{}, rounding<T>};
   laws.differences("finite differences in training", run<Net, Plain, training>);
@@ -150,13 +151,13 @@ std::string check_passes() {
 }
 
 /// The layer gives the same fused with its neighbours as with a copy between them.
-template <class L, std::size_t Width, simd::Real T = float>
+template <class L, std::size_t Width, detail::simd::Real T = float>
 std::string check_fusion() {
   using Before = std::conditional_t<detail::Elementwise<L>, Linear<Width, Width>, Tanh>;
   using After = std::conditional_t<detail::Elementwise<L>, Linear<Width, 2>, SiLU>;
   using Fused = Seq<Input<Width>, Before, L, After>;
   using Apart = Seq<Input<Width>, Before, detail::Copy, L, detail::Copy, After>;
-  using Layout = kernel::AcrossFeatures<T, simd::native_lanes<T>>;
+  using Layout = detail::kernel::AcrossFeatures<T, detail::simd::native_lanes<T>>;
 
   Laws laws{std::type_identity<detail::GraphOf<Fused>>{}, rounding<T>};
   laws.agreement("fused against unfused", run<Fused, Layout, protocol::Mode::jacobian>,
@@ -165,7 +166,7 @@ std::string check_fusion() {
 }
 
 /// All laws, for a layer on rows of `Width`. The result is empty if it obeys them.
-template <class L, std::size_t Width, simd::Real T = float>
+template <class L, std::size_t Width, detail::simd::Real T = float>
 std::string conformance() {
   return check_passes<L, Width, T>() + check_fusion<L, Width, T>();
 }

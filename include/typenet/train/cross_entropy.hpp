@@ -13,16 +13,16 @@ struct CrossEntropy {
   }
 
   /// It multiplies the targets by their weights, in place.
-  template <kernel::View Y, class Weights>
+  template <detail::kernel::View Y, class Weights>
   TYPENET_INLINE static double measure(Y y, Y t, Weights w, double scale) {
     using P = typename Y::Pack;
-    if constexpr (kernel::View<Weights>) {
+    if constexpr (detail::kernel::View<Weights>) {
       map(t, [](P target, P weight) { return weight * select(weight == 0, 0, target); }, t, w);
     }
     P total = 0;
     for (const auto strip : strips(y)) {
       const P peak = strip.max(y);
-      const P mass = strip.sum(kernel::same, t);
+      const P mass = strip.sum(detail::kernel::same, t);
       // A class that is not a target costs nothing, even if its logit is minus infinity.
       const P shortfall = strip.sum(
           [=](P logit, P target) { return select(target == 0, 0, target * (peak - logit)); }, y, t);
@@ -32,7 +32,7 @@ struct CrossEntropy {
       strip.map(
           y, [=](P power, P target) { return (opaque(power * share) - target) * scale; }, y, t);
     }
-    return static_cast<double>(fold_lanes(total, kernel::sum));
+    return static_cast<double>(fold_lanes(total, detail::kernel::sum));
   }
 };
 

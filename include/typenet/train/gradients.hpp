@@ -124,7 +124,7 @@ class Gradients {
     const simd::FlushDenormals flush;
     double norm = norm_times(1);
     if (usable() && !simd::is_finite(norm)) {  // Only the squares overflowed.
-      norm = norm_times(polynomials::choose<T>(0x1p-80, 0x1p-560));
+      norm = norm_times(simd::polynomials::choose<T>(0x1p-80, 0x1p-560));
     }
     if (const double factor = limit / (norm + 1e-6); usable() && factor < 1) {
       for (const auto [begin, end] : trained_stretches<G>) {

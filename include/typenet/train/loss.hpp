@@ -35,7 +35,7 @@ struct Huber {
       where(abs(y - t) < threshold, 0.5 * square(y - t), threshold*(abs(y - t) - 0.5 * threshold));
 
   [[nodiscard]] double setting() const {
-    if (!simd::is_finite(delta) || delta <= 0) {
+    if (!detail::simd::is_finite(delta) || delta <= 0) {
       detail::fail("Huber's delta must be positive and finite, not %g", delta);
     }
     return delta;

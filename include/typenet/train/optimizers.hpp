@@ -158,7 +158,7 @@ struct SGD {
 
   template <class T>
   TYPENET_INLINE void update(detail::Slots<T> run, std::uint64_t /*step*/) const {
-    using P = simd::Pack<T>;
+    using P = detail::simd::Pack<T>;
     const P rate = -lr;
     const auto with_decay = detail::decayed<P>(weight_decay);
     if (momentum == 0) {
@@ -227,7 +227,7 @@ struct RMSprop {
 
   template <class T>
   TYPENET_INLINE void update(detail::Slots<T> run, std::uint64_t /*step*/) const {
-    using P = simd::Pack<T>;
+    using P = detail::simd::Pack<T>;
     run.template each<1>([rate = P{-lr}, kept = P{alpha}, fresh = P{1 - alpha},
                           floor = P{detail::above_zero<T>(eps)}](P w, P g, auto& square) {
       square[0] = fma(fresh * g, g, kept * square[0]);

@@ -18,7 +18,7 @@ struct Rule {
     return true;
   }
 
-  template <kernel::View Y>
+  template <detail::kernel::View Y>
   TYPENET_INLINE static double measure(Y sums, auto targets, auto weights, double scale) {
     return detail::measure_each<(fired != (0 < t)), -Change>(sums, targets, weights,
                                                              scale * Y::features);

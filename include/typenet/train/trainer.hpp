@@ -78,7 +78,7 @@ class Trainer {
   T backward(const X& inputs, const Y& targets, const Weights& weights = {}) {
     static_assert(sizeof(LossCheck<X>) > 0);
     if constexpr (valid && has_loss) {
-      const simd::FlushDenormals flush{workers_.alone()};
+      const detail::simd::FlushDenormals flush{workers_.alone()};
       return backward_on({Batch{inputs, targets, weights}});
     }
     return 0;
@@ -114,7 +114,7 @@ class Trainer {
       detail::same_row_count<X, G::inputs, Y, G::outputs>();
       detail::expect_apart(from, to, "outputs");
       expect_trainable(from.count);
-      const simd::FlushDenormals flush;
+      const detail::simd::FlushDenormals flush;
       workers_.first().forward(job(), from, to);
     }
   }
@@ -123,7 +123,7 @@ class Trainer {
   /// Throws if they are not finite.
   template <class X, class Dy>
   void backward_from(const X& inputs, const Dy& output_gradients) {
-    backward_from(inputs, output_gradients, kernel::Discard{});
+    backward_from(inputs, output_gradients, detail::kernel::Discard{});
   }
 
   template <class X, class Dy, class Dx>
@@ -136,7 +136,7 @@ class Trainer {
           output_gradients, "output gradients");
       detail::same_row_count<X, G::inputs, Dy, G::outputs>();
       detail::expect_rows(from.count, dy.count, "output gradients");
-      if constexpr (kernel::Wanted<std::remove_cvref_t<Dx>>) {
+      if constexpr (detail::kernel::Wanted<std::remove_cvref_t<Dx>>) {
         const auto dx = detail::as_rows<T, G::inputs, compile_error::InputWidth>(input_gradients,
                                                                                  "input gradients");
         detail::same_row_count<X, G::inputs, Dx, G::inputs>();
@@ -144,7 +144,7 @@ class Trainer {
         detail::expect_apart(dy, dx, "input gradients");
         backward_through(from, dy, dx);
       } else {
-        backward_through(from, dy, kernel::Discard{});
+        backward_through(from, dy, detail::kernel::Discard{});
       }
     }
   }
@@ -162,7 +162,7 @@ class Trainer {
   /// there are none, or if they or anything that it would write is not finite.
   bool update() {
     optimizer_.check();
-    const simd::FlushDenormals flush{workers_.alone()};
+    const detail::simd::FlushDenormals flush{workers_.alone()};
     return apply();
   }
 
@@ -221,7 +221,7 @@ class Trainer {
   /// With `max_norm` above 0, clips the gradients.
   T step_on(const Rows& batch, double max_norm) {
     optimizer_.check();
-    const simd::FlushDenormals flush{workers_.alone()};
+    const detail::simd::FlushDenormals flush{workers_.alone()};
     const T loss = backward_on(batch);
     if (max_norm > 0) {
       gradients().clip(max_norm);
@@ -253,7 +253,7 @@ class Trainer {
                         auto dx) {
     expect_trainable(inputs.count);
     detail::expect_set<G>(model_->packed().data());
-    const simd::FlushDenormals flush;
+    const detail::simd::FlushDenormals flush;
     threads_ = 1;
     workers_.first().backward_from(job(), inputs, dy, dx);
     gradients().end_pass(0, gradients().examine_as_left());
