@@ -41,12 +41,9 @@ template <AnyModel M>
 [[nodiscard]] Summary summary(const M& model) {
   Summary result{{}, M::parameter_count, model.packed().size_bytes()};
   for (const detail::OutlineEntry& layer : detail::outline<typename M::Graph>()) {
-    result.layers.push_back(
-        {layer.heading, layer.inputs, layer.outputs,
-         detail::values_with(protocol::Role::trained, layer.tensors),
-         detail::sum_over_tensors(layer.tensors, [](const protocol::Tensor& tensor) {
-           return tensor.extent;
-         }) * sizeof(typename M::Scalar)});
+    result.layers.push_back({layer.heading, layer.inputs, layer.outputs,
+                             detail::values_with(protocol::Role::trained, layer.tensors),
+                             detail::extent_of(layer.tensors) * sizeof(typename M::Scalar)});
   }
   return result;
 }

@@ -189,7 +189,12 @@ constexpr std::size_t sum_over_tensors(const auto& tensors, auto measure) {
   return sum;
 }
 
-constexpr std::size_t extent_of(const auto& tensors, NumberFormat format = {}) {
+constexpr std::size_t extent_of(const auto& tensors) {
+  return sum_over_tensors(tensors, [](const protocol::Tensor& tensor) { return tensor.extent; });
+}
+
+/// The extent that the tensors would have with their matrices in that format.
+constexpr std::size_t extent_of(const auto& tensors, NumberFormat format) {
   return sum_over_tensors(tensors, [format](const protocol::Tensor& tensor) {
     return tensor.in_format(format).extent;
   });
