@@ -151,7 +151,7 @@ TEST_CASE("The stack of calibration and of training does not grow with the width
 }
 
 TEST_CASE("predict keeps to its 320 KiB of stack, and 16 more, in wide scaling layers and norms") {
-  constexpr std::size_t width = 16'384;
+  constexpr std::size_t width = 26'624;  // The workspace of one row then takes 312 KiB.
   const auto x = wave(5 * width);
   std::vector<float> y(x.size());
   const Model<Seq<Standardize<width>, BatchNorm<width, 0>>> model;

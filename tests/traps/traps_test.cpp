@@ -28,6 +28,9 @@ namespace {
 // The action is a call of its own, so that the compiler cannot move its work past the flags.
 [[gnu::noinline]] void call(auto& action) { action(); }
 
+// Comparing with this shows the names of the exceptions on failure, which `empty()` would not.
+const std::string no_exceptions;
+
 std::string raised_by(auto action) {
   soil_stack();
   std::feclearexcept(FE_ALL_EXCEPT);
@@ -52,17 +55,17 @@ void check_inference(const M& model, double low, double high) {
   const auto row = std::span{x}.first(M::inputs);
   CAPTURE(low, high);
 
-  CHECK(raised_by([&] { y[0] = model(row)[0]; }) == "");
-  CHECK(raised_by([&] { model.jacobian(row, slopes); }) == "");
+  CHECK(raised_by([&] { y[0] = model(row)[0]; }) == no_exceptions);
+  CHECK(raised_by([&] { model.jacobian(row, slopes); }) == no_exceptions);
   for (const std::size_t count : {std::size_t{3}, std::size_t{29}, most}) {
     CAPTURE(count);
     CHECK(raised_by([&] {
             model.predict(rows<M::inputs>(x.data(), count), rows<M::outputs>(y.data(), count));
-          }) == "");
+          }) == no_exceptions);
     CHECK(raised_by([&] {
             model.predict(rows<M::inputs>(x.data(), count, 1, most),
                           rows<M::outputs>(y.data(), count, 1, most));
-          }) == "");
+          }) == no_exceptions);
   }
   for (const double value : values(y, slopes)) REQUIRE(std::isfinite(value));
 }
@@ -110,7 +113,7 @@ TEST_CASE("The test sees each exception") {
     const volatile float x = value;
     return raised_by([&] { result = model({x})[0]; });
   };
-  CHECK(at(1) == "");
+  CHECK(at(1) == no_exceptions);
   CHECK_THAT(at(0), contains("division by zero"));
   CHECK_THAT(at(0.01F), contains("overflow"));
   CHECK_THAT(at(-1), contains("invalid"));
@@ -154,7 +157,7 @@ TEST_CASE("Scaling layers raise nothing: unset, in calibration, or set") {
   // A row of zeros would be so far from these that its exp would overflow.
   auto x = wave(5 * 13UL);
   for (float& value : x) value += 1000;
-  CHECK(raised_by([&] { model.calibrate(x, x); }) == "");
+  CHECK(raised_by([&] { model.calibrate(x, x); }) == no_exceptions);
   check_inference(model, 999, 1001);
 }
 

@@ -19,7 +19,7 @@
 #include <typenet/layer/dropout.hpp>
 #include <typenet/layer/gated.hpp>
 #include <typenet/layer/residual.hpp>
-#include <typenet/model/model.hpp>
+#include <typenet/model/arguments.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
 namespace detail {
@@ -210,6 +210,7 @@ template <class... Kept, AnyModel M>
   return folded;
 }
 
+// For a wrong first argument: see `detail::WrongModel`.
 template <class... Kept>
 Model<Input<1>> fold(detail::WrongModel);
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <typenet/inspect/table.hpp>
-#include <typenet/model/model.hpp>
+#include <typenet/model/arguments.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
 
@@ -48,6 +48,7 @@ template <AnyModel M>
   return result;
 }
 
+// For a wrong first argument: see `detail::WrongModel`.
 Summary summary(detail::WrongModel);
 
 }  // namespace typenet::inline TYPENET_TARGET

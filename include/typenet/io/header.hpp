@@ -14,6 +14,7 @@
 #include <typenet/io/file/save.hpp>
 #include <typenet/io/header/text.hpp>
 #include <typenet/io/network/packed.hpp>
+#include <typenet/model/arguments.hpp>
 #include <typenet/model/constant.hpp>
 #include <typenet/model/describe.hpp>
 
@@ -133,6 +134,7 @@ void save_header(const M& model, const std::filesystem::path& path, std::string_
   });
 }
 
+// For a wrong first argument: see `detail::WrongModel`.
 void save_header(detail::WrongModel, const std::filesystem::path&, std::string_view,
                  const HeaderOptions& = {});
 

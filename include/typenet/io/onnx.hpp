@@ -14,8 +14,8 @@
 #include <typenet/io/network/packed.hpp>
 #include <typenet/io/onnx/match.hpp>
 #include <typenet/io/onnx/writer.hpp>
+#include <typenet/model/arguments.hpp>
 #include <typenet/model/describe.hpp>
-#include <typenet/model/model.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
 
@@ -79,6 +79,7 @@ void save_onnx(const M& model, const std::filesystem::path& path) {
   });
 }
 
+// For a wrong first argument: see `detail::WrongModel`.
 void load_onnx(detail::WrongModel, const Source&, const OnnxOptions& = {});
 void save_onnx(detail::WrongModel, const std::filesystem::path&);
 

@@ -159,6 +159,7 @@ void load_checkpoint(Trainer<M, L, Optimizer>& trainer, const Source& source) {
   });
 }
 
+// For a wrong first argument: see `detail::WrongModel`.
 void load_safetensors(detail::WrongModel, const Source&, const SafetensorsOptions& = {});
 void save_safetensors(detail::WrongModel, const std::filesystem::path&);
 

@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include <typenet/model/model.hpp>
+#include <typenet/model/arguments.hpp>
 #include <typenet/train/objective.hpp>
 #include <typenet/train/optimizers.hpp>
 
