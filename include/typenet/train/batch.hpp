@@ -169,11 +169,13 @@ struct Batch {
     return !any(outside);
   }
 
+  /// A target that is not finite is left to refuse its step, as with any other loss.
   void expect_probabilities() const {
     for (std::size_t row = 0; row < count(); ++row) {
       for (std::size_t output = 0; output < Outputs; ++output) {
         const T target = targets(row, output);
-        if (counts(row, output) && any(not_a_probability(simd::Pack<T, 1>{target}))) {
+        if (counts(row, output) && simd::is_finite(target) &&
+            any(not_a_probability(simd::Pack<T, 1>{target}))) {
           fail("the target %g in row %zu is out of range: this loss takes targets from 0 to 1",
                static_cast<double>(target), row);
         }
