@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -40,8 +41,9 @@ class Labels {
 
   /// Throws if a label is no class, unless `left_out(row)`.
   void expect_below(std::size_t classes, auto left_out) const {
-    for (std::size_t row = 0; (row = next_outside(classes, row)) < count_; ++row) {
-      if (!left_out(row)) {
+    const bool all_inside = largest() < classes;
+    for (std::size_t row = 0; !all_inside && row < count_; ++row) {
+      if (static_cast<std::uint64_t>((*this)[row]) >= classes && !left_out(row)) {
         fail("the label %lld in row %zu is out of range: there are %zu classes",
              static_cast<long long>((*this)[row]), row, classes);
       }
@@ -52,12 +54,13 @@ class Labels {
   }
 
  private:
-  /// The first row from `row` on whose label is no class, or else the number of rows.
-  [[nodiscard]] std::size_t next_outside(std::size_t classes, std::size_t row) const {
-    while (row < count_ && static_cast<std::uint64_t>((*this)[row]) < classes) {
-      ++row;
+  /// A negative label counts as huge. The loop has no early exit, which makes it quicker.
+  [[nodiscard]] std::uint64_t largest() const {
+    std::uint64_t most = 0;
+    for (std::size_t row = 0; row < count_; ++row) {
+      most = std::max(most, static_cast<std::uint64_t>((*this)[row]));
     }
-    return row;
+    return most;
   }
 
   template <class I>
