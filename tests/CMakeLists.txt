@@ -30,6 +30,8 @@ function(typenet_add_test name)
   add_executable(${name}_test ${ARGN})
   target_link_libraries(${name}_test PRIVATE typenet_testing)
   target_precompile_headers(${name}_test REUSE_FROM test_headers)
+  target_compile_options(${name}_test PRIVATE
+    "$<TARGET_PROPERTY:typenet::precompiled,INTERFACE_COMPILE_OPTIONS>")
   catch_discover_tests(${name}_test TEST_PREFIX "${name}: ")
 endfunction()
 
