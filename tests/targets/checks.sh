@@ -28,6 +28,7 @@ check_scalar() {
 
 # Nearly all tests are built without optimisation, and users' programs are not.
 check_optimised() {
+  flags+=(-Wno-restrict) # At -O3, g++ 12 warns falsely about a string in Catch2's main.
   if has avx512vl; then
     suite avx512 g++ -O3 -march=x86-64-v4
   else

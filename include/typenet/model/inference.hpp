@@ -163,9 +163,9 @@ class Inference {
                                            const Outputs& output) {
     T x[padded(Chain::inputs)];
     T y[padded(Chain::outputs)];
-    transfer(input, kernel::Block<T, typename Choice::OneRow, Chain::inputs>{{1}, x});
+    transfer(input.part(0, 1), kernel::Block<T, typename Choice::OneRow, Chain::inputs>{{1}, x});
     one_call(weights, x, y);
-    transfer(output, kernel::Block<T, typename Choice::OneRow, Chain::outputs>{{1}, y});
+    transfer(output.part(0, 1), kernel::Block<T, typename Choice::OneRow, Chain::outputs>{{1}, y});
   }
 };
 
