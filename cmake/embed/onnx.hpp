@@ -8,6 +8,7 @@
 #include <string>
 
 #include <typenet/layer/tensor.hpp>
+#include <typenet/model/spelling.hpp>
 
 #include "settings.hpp"
 
@@ -17,7 +18,7 @@ using Files = std::set<std::string>;
 
 /// Returns the external files that it read.
 template <std::floating_point T>
-Files load_onnx(const Settings& settings, const std::string& type, std::size_t inputs,
-                std::span<const typenet::protocol::Tensor> tensors, T* packed);
+Files load_onnx(const Settings& settings, const typenet::detail::Description& type,
+                std::size_t inputs, std::span<const typenet::protocol::Tensor> tensors, T* packed);
 
 }  // namespace typenet_embed

@@ -46,8 +46,8 @@ Files load(Loaded& model, const Settings& settings) {
 #else
   Files read;
   model.rewrite([&](auto* packed) {
-    read = load_onnx(settings, typenet::describe<Loaded::Net>(), Loaded::inputs, Loaded::tensors,
-                     packed);
+    read = load_onnx(settings, typenet::detail::description_of<Loaded::Net>(), Loaded::inputs,
+                     Loaded::tensors, packed);
   });
   return read;
 #endif

@@ -6,4 +6,5 @@
 
 #include <typenet/layer/all.hpp>
 #include <typenet/model/model.hpp>
+#include <typenet/model/parts.hpp>
 #include <typenet/train/trainer.hpp>

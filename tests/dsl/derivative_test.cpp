@@ -10,12 +10,16 @@ namespace {
 using namespace typenet::dsl;
 using P = typenet::detail::simd::Pack<double>;
 
-constexpr tree::Variable<tree::Symbol::result> result{};
+constexpr auto result = in<1>;
+
+template <class A>
+constexpr bool needs_input =
+    tree::mentions<tree::TypeOf<tree::derivative<A::expression, x, result>>, 0>;
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 template <auto E>
 constexpr bool differentiates_to(auto expected) {
-  return tree::identical(tree::derivative<E, tree::Symbol::x>, expected);
+  return tree::identical(tree::derivative<E, x, result>, expected);
 }
 
 template <auto E>
@@ -41,10 +45,10 @@ TEST_CASE("derivatives are simplified at compile time") {
 }
 
 TEST_CASE("the input is kept only where the slope needs it") {
-  STATIC_REQUIRE(!typenet::ReLU::needs_input);
-  STATIC_REQUIRE(!typenet::Tanh::needs_input);
-  STATIC_REQUIRE(!typenet::Sigmoid::needs_input);
-  STATIC_REQUIRE(typenet::GELU::needs_input);
+  STATIC_REQUIRE(!needs_input<typenet::ReLU>);
+  STATIC_REQUIRE(!needs_input<typenet::Tanh>);
+  STATIC_REQUIRE(!needs_input<typenet::Sigmoid>);
+  STATIC_REQUIRE(needs_input<typenet::GELU>);
 }
 
 TEST_CASE("each primitive has the slope of the textbooks") {

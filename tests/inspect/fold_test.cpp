@@ -117,3 +117,15 @@ TEST_CASE("A large offset is refused before a Linear, and harmless after one") {
   model.set<"0.running_mean">({1e6F});
   CHECK_THAT(error_of([&] { return fold(model); }), contains("fold<BatchNorm<1>>(model)"));
 }
+
+TEST_CASE("Folding enters branches, and neither crosses a Keep nor mixes the axes") {
+  using Square = Linear<3, 3>;
+  using Net = Seq<Input<3, 3>, Frozen<Square>, Square, BatchNorm<3>, Square, Keep<"k">, Square,
+                  Concat<Seq<Square, Rescale<3>>, From<"k">, Identity>>;
+  STATIC_REQUIRE(folds_to<Net, Input<3, 3>, Square, BatchNorm<3>, Square, Keep<"k">, Square,
+                          Concat<Seq<Square>, Seq<From<"k">>, Seq<>>>);
+  Model<Net, double> model;
+  scramble(model);
+  const auto row = wave<double>(9);
+  CHECK_THAT(values(fold(model)(row)), Near(values(model(row)), 1e-10));
+}

@@ -29,7 +29,7 @@ void fill_linears(auto& model, double weight, double bias) {
   for (const protocol::Tensor& tensor : model.tensors) {
     if (tensor.fan_in == 0) continue;
     model.rewrite([&](auto* packed) {
-      tensor.write(packed, [&](std::size_t) { return tensor.rank == 2 ? weight : bias; });
+      tensor.write(packed, [&](std::size_t) { return tensor.is_matrix ? weight : bias; });
     });
   }
 }
@@ -132,4 +132,19 @@ TEST_CASE("The report covers nested layers, lone activations and a layer fused w
     CHECK(report[name].gradient.value_or(0) == Approx((2 * sigmoid(3) - 1) / 4));
   }
   CHECK(report["4"].saturated == 0.25);
+}
+
+TEST_CASE("The report follows branches and positions, and gives a frozen layer no gradient") {
+  Model<Seq<Input<2, 2>, Permute<1, 0>,
+            Concat<Seq<Slice<1, 2>, ReLU>, Frozen<PReLU<>>, Parameter<2, 1>>>>
+      model;
+  const Trainer trainer{model, MSE{}, SGD{}};
+  // The permuted row is [[1, -4], [3, -8]].
+  const Health report = health(trainer, std::vector<float>{1, 3, -4, -8}, std::vector<float>(8, 3));
+  CHECK(report["2.0.0"].mean == -6);
+  CHECK(report["2.0.1"].dead == 1);
+  CHECK(report["2.1"].mean == Approx((1 - 1 + 3 - 2) / 4.0));
+  CHECK(!report["2.1"].gradient);
+  CHECK(report["2.2"].gradient == Approx(std::sqrt(2) * 2 * 3 / 8));
+  CHECK(report["2"].mean == Approx(1 / 8.0));
 }

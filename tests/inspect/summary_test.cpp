@@ -55,3 +55,23 @@ TEST_CASE("A summary counts only trained values as parameters, and all memory as
   CHECK(narrow.bytes == narrow.layers[0].bytes + narrow.layers[1].bytes);
   CHECK(wide.bytes == 2 * narrow.bytes);
 }
+
+TEST_CASE("A summary shows whole shapes, and the branches of a join") {
+  const Model<Seq<Inputs<Port<"a", 2, 3>>, From<"a">, Concat<Frozen<Linear<3, 1>>, Parameter<2, 2>>,
+                  Flatten>>
+      model;
+  std::ostringstream text;
+  text << '\n' << summary(model);
+  CHECK(text.str() == R"(
+layer  type                          shape  parameters  bytes
+-----  -----------------------  ----------  ----------  -----
+0      Inputs<Port<"a", 2, 3>>      6 -> 6           0      0
+1      From<"a">                  6 -> 2x3           0      0
+2      Concat                   2x3 -> 2x3           8    192
+2.0      Linear<3, 1>           2x3 -> 2x1           4    128
+2.1      Parameter<2, 2>        2x3 -> 2x2           4     64
+3      Flatten                    2x3 -> 6           0      0
+-----  -----------------------  ----------  ----------  -----
+total                                                8    192
+)");
+}

@@ -5,6 +5,7 @@
 #include "bad_safetensors_test.cpp"
 #include "describe_test.cpp"
 #include "edges_test.cpp"
+#include "fine_tuning_test.cpp"
 #include "flags_test.cpp"
 #include "manual_test.cpp"
 #include "onnx_advice_test.cpp"

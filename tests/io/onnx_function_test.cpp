@@ -39,7 +39,7 @@ bool loads_into(const std::string& expression, const std::string& layers,
   using namespace detail::io;
   const Network file = read_network(bytes(file_with(activation(expression), element)), "");
   try {
-    match_network(file, "Seq<" + layers + ">", 4, element);
+    match_network(file, detail::io::parse_layers("Seq<" + layers + ">"), 4, element);
     return true;
   } catch (const Error&) {
     return false;

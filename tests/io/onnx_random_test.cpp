@@ -223,7 +223,8 @@ std::vector<float> critical_points(const PlainGraph& graph) {
 std::optional<std::vector<float>> differences(const PlainGraph& graph, const std::string& type) {
   io::Tensors tensors;
   try {
-    tensors = io::match_network(io::read_network(bytes(file_of(graph)), ""), type, 4, io::float32);
+    tensors = io::match_network(io::read_network(bytes(file_of(graph)), ""), io::parse_layers(type),
+                                4, io::float32);
   } catch (const typenet::Error&) {
     return std::nullopt;
   }

@@ -91,8 +91,9 @@ TEST_CASE("every setting of the type is checked") {
   using namespace detail::io;
   const Network file = read_network(exported("torchscript_9.onnx"), "");
   const auto error_with = [&](const char* right, const char* wrong) {
-    return error_of(
-        [&] { match_network(file, replaced(describe<Everything>(), right, wrong), 5, float32); });
+    return error_of([&] {
+      match_network(file, parse_layers(replaced(describe<Everything>(), right, wrong)), 5, float32);
+    });
   };
   CHECK_THAT(error_with("GELUTanh", "GELU"),
              contains("has GELUTanh where the type has GELU (layer 5)"));

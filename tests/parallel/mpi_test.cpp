@@ -56,6 +56,20 @@ TEST_CASE_METHOD(Ranks, "shards of any size give the result of one process") {
         Approx(alone.loss(inputs, targets)).epsilon(1e-12));
 }
 
+TEST_CASE("ranks train a network with branches and positions") {
+  const std::size_t cut = GENERATE(0U, 300U);
+  BranchedModel model{Seed{own_rank()}};
+  Trainer local{model, MSE{}, SGD{.lr = 0.1}};
+  Distributed trainer{local, MPI_COMM_WORLD};
+  BranchedModel expected;
+  Trainer alone{expected, MSE{}, SGD{.lr = 0.1}};
+  for (int step = 0; step < 3; ++step) {
+    trainer.step(shard(inputs, cut), shard(targets, cut));
+    alone.step(inputs, targets);
+  }
+  CHECK_THAT(state(model), Near(state(expected), 1e-12));
+}
+
 TEST_CASE_METHOD(Ranks, "what goes wrong on one rank stops all of them the same way") {
   std::vector<double> spoilt = targets;
   spoilt.back() = std::numeric_limits<double>::quiet_NaN();

@@ -7,6 +7,7 @@
 
 #include <typenet/typenet.hpp>
 
+#include "graph/branched.hpp"
 #include "values.hpp"
 
 using Coupled = typenet::Seq<typenet::Linear<5, 96>, typenet::BatchNorm<96>, typenet::Tanh,
@@ -17,7 +18,10 @@ inline constexpr std::size_t batch_rows = 1001;
 inline const std::vector<double> inputs = wave<double>(batch_rows * 5);
 inline const std::vector<double> targets = wave<double>(batch_rows * 3, 1);
 
-inline Values state(const CoupledModel& model) { return values(model.packed()); }
+// Its BatchNorm and Dropout see each row as several positions.
+using BranchedModel = typenet::Model<branched::Net, double>;
+
+Values state(const auto& model) { return values(model.packed()); }
 
 // The identity, but it throws if a value is above 100.
 struct Picky : typenet::protocol::Layer {

@@ -29,8 +29,9 @@ struct Census : protocol::Layer {
   }
 };
 
+template <class M = CoupledModel>
 Values fitted(int threads) {
-  CoupledModel model;
+  M model;
   Trainer trainer{model, MSE{}, SGD{.lr = 0.1, .momentum = 0.9}};
   const History history = trainer.fit(
       inputs, targets,
@@ -46,6 +47,12 @@ TEST_CASE("threads train on the whole batch, with BatchNorm and Dropout too") {
   CHECK_THAT(shared, Near(fitted(1), 1e-12));
   CHECK(shared != fitted(1));  // Sums in another order: the threads did divide the work.
   CHECK(shared == fitted(threads));
+}
+
+TEST_CASE("threads train a network with branches and positions") {
+  const Values shared = fitted<BranchedModel>(2);
+  CHECK_THAT(shared, Near(fitted<BranchedModel>(1), 1e-12));
+  CHECK(shared != fitted<BranchedModel>(1));
 }
 
 TEST_CASE("a bad row in any thread's part refuses the whole step") {

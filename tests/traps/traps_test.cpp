@@ -13,6 +13,7 @@
 #include <typenet/typenet.hpp>
 
 #include "catch.hpp"
+#include "graph/branched.hpp"
 #include "values.hpp"
 
 using namespace typenet;
@@ -180,4 +181,10 @@ TEST_CASE("Wide layers, branches and 16-bit weights raise nothing") {
       model;
   check_inference(model, -1000, 1000);
   check_inference(Model<decltype(model)::Net, BFloat16>{model}, -1000, 1000);
+}
+
+TEST_CASE("Joins, slices and rows with several axes raise nothing") {
+  check_inference(Model<branched::Net>{}, -9, 9);
+  using Quotient = Combine<dsl::in<0> / dsl::in<1>, Slice<18, 21>, Seq<Slice<0, 3>, ReduceSum<>>>;
+  check_inference(Model<On<21, Concat<Quotient, Seq<Slice<14, 21>, Dropout<0.5>, Tanh>>>>{}, 1, 2);
 }

@@ -10,9 +10,9 @@ namespace typenet::compile_error {
 
 template <std::size_t... Position>
 struct AtLayer;
-template <std::size_t Width>
+template <std::size_t... Sizes>
 struct Expected;
-template <std::size_t Width>
+template <std::size_t... Sizes>
 struct Given;
 template <Literal Name>
 struct Called;
@@ -28,7 +28,65 @@ struct LayerWidth {
 
 template <class... Facts>
 struct BranchWidth {
-  static_assert(never<Facts...>, "the two branches of this Residual or Gated differ in width");
+  static_assert(never<Facts...>,
+                "the branches of this layer differ in width or shape, so they cannot be joined");
+};
+
+template <class... Facts>
+struct NeedsFlatten {
+  static_assert(never<Facts...>,
+                "this layer works along one axis of its input: to give it all the values, put "
+                "Flatten before it");
+};
+
+template <class... Facts>
+struct ReshapeSize {
+  static_assert(never<Facts...>, "this Reshape has another number of values than its input");
+};
+
+template <class... Facts>
+struct NoSuchAxis {
+  static_assert(never<Facts...>,
+                "this layer's input has no such axis: axes count from 0 within a row, or from -1 "
+                "at the back");
+};
+
+template <class... Facts>
+struct NotAPermutation {
+  static_assert(never<Facts...>,
+                "Permute names each axis of its input once, counting from 0 within a row");
+};
+
+template <class... Facts>
+struct TooManyAxes {
+  static_assert(never<Facts...>, "a row has at most four axes");
+};
+
+template <class... Facts>
+struct UnknownName {
+  static_assert(never<Facts...>, "no Keep or Port before this layer has this name");
+};
+
+template <class... Facts>
+struct NoSuchBranch {
+  static_assert(never<Facts...>,
+                "the branches of a Combine are in<0>, in<1> and so on, and there are at most 62");
+};
+
+template <class... Facts>
+struct UnknownLayer {
+  static_assert(never<Facts...>, "the network has no Keep and no layer of this name");
+};
+
+template <class... Facts>
+struct UnknownOutput {
+  static_assert(never<Facts...>, "the network does not end in Outputs with this name");
+};
+
+template <class... Facts>
+struct PartsDiffer {
+  static_assert(never<Facts...>,
+                "this tensor has no counterpart of the same name and shape in the other part");
 };
 
 template <class... Facts>
@@ -79,7 +137,8 @@ struct NotABias {
 template <class... Facts>
 struct WrongVariable {
   static_assert(never<Facts...>,
-                "an activation is an expression in x, and a loss is one in y and t");
+                "an activation is an expression in x, a loss is one in y and t, and a Combine is "
+                "one in in<0>, in<1> and so on");
 };
 
 template <class... Facts>
@@ -180,9 +239,9 @@ struct MissingLoss {
 
 template <class... Facts>
 struct NoSlope {
-  static_assert(
-      never<Facts...>,
-      "Step has no slope, so no gradient passes through it: use Sigmoid, or PerceptronRule");
+  static_assert(never<Facts...>,
+                "Step has no slope, nor has ArgMax or a comparison, so some weights get no "
+                "gradient: use Sigmoid, PerceptronRule or Frozen");
 };
 
 template <class... Facts>
@@ -201,6 +260,20 @@ struct NotOneOfMany {
   static_assert(never<Facts...>,
                 "CrossEntropy chooses one of several outputs: after Sigmoid or on one output, use "
                 "BinaryCrossEntropy");
+};
+
+template <class... Facts>
+struct NotOneRowOfClasses {
+  static_assert(never<Facts...>,
+                "CrossEntropy chooses one class for each row, so the output has one axis: end in "
+                "Flatten if all its values are the classes");
+};
+
+template <class... Facts>
+struct TakesLogits {
+  static_assert(never<Facts...>,
+                "this loss takes logits, but some outputs are probabilities: make Sigmoid or "
+                "Softmax the last layer, or leave it out");
 };
 
 template <class... Facts>

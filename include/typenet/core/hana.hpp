@@ -6,10 +6,7 @@
 #undef Bool
 #include <boost/hana/at.hpp>
 #include <boost/hana/basic_tuple.hpp>
-#include <boost/hana/flatten.hpp>
 #include <boost/hana/fold_left.hpp>
-#include <boost/hana/reverse.hpp>
-#include <boost/hana/take_front.hpp>
 #include <boost/hana/unpack.hpp>
 #pragma pop_macro("Bool")
 

@@ -23,3 +23,23 @@ class Team {
 };
 
 }  // namespace typenet::inline TYPENET_TARGET::protocol
+
+namespace typenet::inline TYPENET_TARGET::detail {
+
+/// A team as it appears to a layer that takes each row of the batch as several positions.
+template <class T>
+class TeamOfPositions final : public protocol::Team<T> {
+ public:
+  /// If `whole` is null, this is not to be used.
+  TeamOfPositions(const protocol::Team<T>* whole, std::size_t positions)
+      : protocol::Team<T>{whole == nullptr ? 0 : whole->first_row * positions,
+                          whole == nullptr ? 0 : whole->rows * positions},
+        whole_{whole} {}
+
+  void sum(T* values, std::size_t count) const override { whole_->sum(values, count); }
+
+ private:
+  const protocol::Team<T>* whole_;
+};
+
+}  // namespace typenet::inline TYPENET_TARGET::detail

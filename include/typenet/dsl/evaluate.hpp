@@ -1,20 +1,17 @@
 #pragma once
 
+#include <array>
 #include <concepts>
+#include <cstddef>
 #include <type_traits>
 
 #include <typenet/dsl/hazard.hpp>
 
 namespace typenet::inline TYPENET_TARGET::dsl::tree {
 
-/// What the variables stand for. `input` is both `x` and `y`.
-template <detail::simd::AnyPack P>
-struct Values {
-  P input = 0;
-  P target = 0;
-  P setting = 0;
-  P result = 0;
-};
+/// What the variables stand for, in the order of their numbers.
+template <detail::simd::AnyPack P, std::size_t N>
+using Values = std::array<P, N>;
 
 /// In place of a mask: the results of all lanes are wanted.
 struct AllLanes {};
@@ -25,11 +22,11 @@ TYPENET_INLINE constexpr Test operator&&(AllLanes /*all*/, Test some) {
 }
 
 /// The value of `E` in the lanes that are `wanted`. The others raise no floating-point exception.
-template <auto E, class P, class Lanes = AllLanes>
-TYPENET_INLINE constexpr P evaluate(const Values<P>& values, Lanes wanted = {});
+template <auto E, class P, std::size_t N, class Lanes = AllLanes>
+TYPENET_INLINE constexpr P evaluate(const Values<P, N>& values, Lanes wanted = {});
 
-template <auto E, class P>
-TYPENET_INLINE constexpr typename P::Test holds(const Values<P>& values, auto wanted) {
+template <auto E, class P, std::size_t N>
+TYPENET_INLINE constexpr typename P::Test holds(const Values<P, N>& values, auto wanted) {
   if constexpr (requires { requires Comparison<typename TypeOf<E>::Op>; }) {
     return TypeOf<E>::Op::holds(evaluate<E.a>(values, wanted), evaluate<E.b>(values, wanted));
   } else {
@@ -38,8 +35,8 @@ TYPENET_INLINE constexpr typename P::Test holds(const Values<P>& values, auto wa
 }
 
 /// The last operand of `E`. If `E` is a hazard, it is 1 in the lanes that are not wanted.
-template <auto E, auto Operand, class P, class Lanes>
-TYPENET_INLINE constexpr P last_operand(const Values<P>& values, Lanes wanted) {
+template <auto E, auto Operand, class P, std::size_t N, class Lanes>
+TYPENET_INLINE constexpr P last_operand(const Values<P, N>& values, Lanes wanted) {
   const P operand = evaluate<Operand>(values, wanted);
   if constexpr ((Hazard<TypeOf<E>> || amplifies(E)) && !std::same_as<Lanes, AllLanes>) {
     return opaque(select(wanted, operand, 1));  // Or clang would see that the 1 is never used.
@@ -47,8 +44,8 @@ TYPENET_INLINE constexpr P last_operand(const Values<P>& values, Lanes wanted) {
   return operand;
 }
 
-template <auto E, class P>
-TYPENET_INLINE constexpr P evaluate_node(const Values<P>& values, auto wanted) {
+template <auto E, class P, std::size_t N>
+TYPENET_INLINE constexpr P evaluate_node(const Values<P, N>& values, auto wanted) {
   using Op = typename TypeOf<E>::Op;
   if constexpr (Comparison<Op>) {
     return select(holds<E>(values, wanted), 1, P{0});
@@ -74,20 +71,14 @@ TYPENET_INLINE constexpr P evaluate_node(const Values<P>& values, auto wanted) {
   }
 }
 
-template <auto E, class P, class Lanes>
-TYPENET_INLINE constexpr P evaluate(const Values<P>& values, [[maybe_unused]] Lanes wanted) {
+template <auto E, class P, std::size_t N, class Lanes>
+TYPENET_INLINE constexpr P evaluate(const Values<P, N>& values, [[maybe_unused]] Lanes wanted) {
   if constexpr (Branch<TypeOf<E>>) {
     return evaluate_node<E>(values, wanted);
   } else if constexpr (std::same_as<TypeOf<E>, Number>) {
     return E.value;
-  } else if constexpr (E.symbol == Symbol::t) {
-    return values.target;
-  } else if constexpr (E.symbol == Symbol::setting) {
-    return values.setting;
-  } else if constexpr (E.symbol == Symbol::result) {
-    return values.result;
   } else {
-    return values.input;
+    return values[E.number];
   }
 }
 

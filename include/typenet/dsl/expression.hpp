@@ -1,7 +1,10 @@
 // The nodes of an expression. An expression is a value that can be a template argument.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
+#include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 #include <typenet/core/number.hpp>
@@ -9,12 +12,14 @@
 namespace typenet::inline TYPENET_TARGET::dsl {
 namespace tree {
 
-/// `result` stands for the value of the whole expression, inside its derivative.
-enum class Symbol : unsigned char { x, y, t, setting, result };
+/// How a variable is written. Each kind of expression may use only some of these.
+enum class Symbol : unsigned char { x, y, t, in, setting };
 
-template <Symbol S>
+/// An expression is evaluated on an array of values, and a variable stands for value number N.
+template <Symbol S, std::size_t N>
 struct Variable {
   static constexpr Symbol symbol = S;
+  static constexpr std::size_t number = N;
 };
 
 /// An operand that an operation does not have.
@@ -32,7 +37,7 @@ template <class E>
 concept Branch = requires { typename E::Op; };
 
 template <class E>
-concept Expression = Branch<E> || std::same_as<E, Variable<E::symbol>>;
+concept Expression = Branch<E> || std::same_as<E, Variable<E::symbol, E::number>>;
 
 template <class E>
 concept Operand = Expression<E> || std::convertible_to<E, Number>;
@@ -49,11 +54,30 @@ constexpr Node<Op, Stored<E>...> make(E... operands) {
   return {operands...};
 }
 
-/// Whether an expression of type `E` uses the variable.
-template <class E, Symbol S>
-inline constexpr bool mentions = std::same_as<E, Variable<S>>;
-template <class Op, class... E, Symbol S>
-inline constexpr bool mentions<Node<Op, E...>, S> = (mentions<E, S> || ...);
+/// The numbers of variables are less than this, so that a set of them fits in a word.
+inline constexpr std::size_t most_variables = 64;
+
+/// The variables that an expression of type `E` uses: bit N is set for variable number N.
+template <class E>
+inline constexpr std::uint64_t variables = 0;
+template <Symbol S, std::size_t N>
+inline constexpr std::uint64_t variables<Variable<S, N>> =
+    std::uint64_t{1} << std::min(N, most_variables - 1);
+template <class Op, class... E>
+inline constexpr std::uint64_t variables<Node<Op, E...>> = (variables<E> | ...);
+
+/// Whether an expression of type `E` uses variable number N.
+template <class E, std::size_t N>
+inline constexpr bool mentions = (variables<E> >> N) % 2 == 1;
+
+/// Whether each variable in an expression of type `E` is written as one of `Allowed`.
+template <class E, Symbol... Allowed>
+inline constexpr bool uses_only = true;
+template <Symbol S, std::size_t N, Symbol... Allowed>
+inline constexpr bool uses_only<Variable<S, N>, Allowed...> = ((S == Allowed) || ...);
+template <class Op, class A, class B, class C, Symbol... Allowed>
+inline constexpr bool uses_only<Node<Op, A, B, C>, Allowed...> =
+    uses_only<A, Allowed...> && uses_only<B, Allowed...> && uses_only<C, Allowed...>;
 
 /// The type of an expression that is a template argument.
 template <auto E>
@@ -75,9 +99,12 @@ constexpr bool identical(A a, B b) {
 }  // namespace tree
 
 /// An activation's input.
-inline constexpr tree::Variable<tree::Symbol::x> x{};
+inline constexpr tree::Variable<tree::Symbol::x, 0> x{};
 /// A loss's prediction and target.
-inline constexpr tree::Variable<tree::Symbol::y> y{};
-inline constexpr tree::Variable<tree::Symbol::t> t{};
+inline constexpr tree::Variable<tree::Symbol::y, 0> y{};
+inline constexpr tree::Variable<tree::Symbol::t, 1> t{};
+/// The result of branch number N of a `Combine`.
+template <std::size_t N>
+inline constexpr tree::Variable<tree::Symbol::in, N> in{};
 
 }  // namespace typenet::inline TYPENET_TARGET::dsl

@@ -51,17 +51,17 @@ consteval auto simplify_node() {
   }
 }
 
-/// `E`, simplified from its leaves up, with each copy of `Known` replaced by the variable `result`.
-template <auto E, auto Known = NoOperand{}>
+/// `E`, simplified from its leaves up, with each copy of `Known` replaced by the variable `Name`.
+template <auto E, auto Known, auto Name>
 consteval auto simplify() {
   if constexpr (!Branch<TypeOf<E>>) {
     return E;
   } else if constexpr (identical(E, Known)) {
-    return Variable<Symbol::result>{};
+    return Name;
   } else {
-    constexpr auto a = simplify<E.a, Known>();
-    constexpr auto b = simplify<E.b, Known>();
-    constexpr auto c = simplify<E.c, Known>();
+    constexpr auto a = simplify<E.a, Known, Name>();
+    constexpr auto b = simplify<E.b, Known, Name>();
+    constexpr auto c = simplify<E.c, Known, Name>();
     return simplify_node<Node<typename TypeOf<E>::Op, TypeOf<a>, TypeOf<b>, TypeOf<c>>{a, b, c}>();
   }
 }

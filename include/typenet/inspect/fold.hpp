@@ -9,26 +9,16 @@
 #include <limits>
 #include <span>
 #include <string>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 
 #include <typenet/inspect/affine.hpp>
-#include <typenet/inspect/outline.hpp>
 #include <typenet/inspect/partition.hpp>
-#include <typenet/layer/dropout.hpp>
-#include <typenet/layer/gated.hpp>
-#include <typenet/layer/residual.hpp>
 #include <typenet/model/arguments.hpp>
+#include <typenet/model/describe.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
 namespace detail {
-
-/// The code of a `Residual`, and of a `Gated`.
-template <class Code>
-concept OneBranch = HasBranches<Code> && std::tuple_size_v<typename Code::Branches> == 1;
-template <class Code>
-concept TwoBranches = HasBranches<Code> && std::tuple_size_v<typename Code::Branches> == 2;
 
 template <class L>
 inline constexpr bool is_dropout = false;
@@ -71,130 +61,157 @@ void write_folded(const Affine& map, std::span<const protocol::Tensor> tensors, 
   }
 }
 
-/// The folded form of the graph `G`, in which layers of the types `Kept` stay as they are.
-template <class G, class... Kept>
+/// The nodes from `first` up to `end` that lie inside none of the others.
+template <class G>
+constexpr auto outer_nodes(std::size_t first, std::size_t end) {
+  FixedVector<std::size_t, G::table.size> found;
+  for (; end > first; end = G::table.nodes[end - 1].first_inner) found.add(end - 1);
+  std::reverse(found.items, found.items + found.count);
+  return found;
+}
+
+/// The first node of each branch of a join, and then the join itself.
+template <class G>
+constexpr auto branch_bounds(std::size_t join) {
+  const auto& nodes = G::table.nodes;
+  FixedVector<std::size_t, G::table.size> bounds;
+  for (const std::size_t i : outer_nodes<G>(nodes[join].first_inner, join)) {
+    if (nodes[i].previous == nodes[join].previous) bounds.add(nodes[i].first_inner);
+  }
+  bounds.add(join);
+  return bounds;
+}
+
+/// The folded form of the nodes of the graph `G` from `First` up to `End`, which are one branch or
+/// the whole network. Layers of the types `Kept` stay as they are.
+template <class G, std::size_t First, std::size_t End, class... Kept>
 class Folding {
-  using Indices = std::make_index_sequence<node_count<G>>;
+  static constexpr auto outer = outer_nodes<G>(First, End);
 
-  template <class L>
-  static constexpr bool kept = (std::same_as<L, Kept> || ...);
+  template <std::size_t I>
+  using LayerAt = typename G::template LayerAt<outer[I]>;
+  template <std::size_t I>
+  static constexpr bool kept = (std::same_as<LayerAt<I>, Kept> || ...);
+  template <std::size_t I>
+  static constexpr bool dropped =
+      (G::table.nodes[outer[I]].passive || is_dropout<LayerAt<I>>) && !kept<I>;
+  template <std::size_t I>
+  static constexpr bool entered = std::derived_from<LayerAt<I>, Join> && !kept<I>;
 
-  template <class N, class L = typename N::Layer>
-  static constexpr bool dropped = (N::passive || is_dropout<L>) && !kept<L>;
+  /// The tensors of outer node `i`, and of the nodes inside it.
+  static constexpr std::span<const protocol::Tensor> tensors(std::size_t i) {
+    const graph::GraphNode& node = G::table.nodes[outer[i]];
+    return {G::tensors.data() + G::table.nodes[node.first_inner].first_tensor,
+            G::tensors.data() + node.first_tensor + node.tensors};
+  }
 
-  /// The layers that do something in inference, each as a group of one.
-  static constexpr auto layers = []<std::size_t... I>(std::index_sequence<I...>) {
+  static constexpr Group single(std::size_t i, bool affine, bool dense) {
+    const graph::GraphNode& node = G::table.nodes[outer[i]];
+    return {.begin = i,
+            .end = i + 1,
+            .inputs = G::table.nodes[node.previous].shape.last(),
+            .outputs = node.shape.last(),
+            .cost = sum_over_tensors(tensors(i), [](auto& tensor) { return tensor.size(); }),
+            .affine = affine && node.axis + 1 == node.shape.rank,
+            .dense = dense,
+            .biased = node.tensors > 1};
+  }
+
+  static constexpr auto groups = []<std::size_t... I>(std::index_sequence<I...>) {
     Groups<sizeof...(I)> all;
-    [[maybe_unused]] const auto add = [&]<class N>(N, std::size_t index) {
-      using L = typename N::Layer;
-      if (!dropped<N>) {
-        all = all.with(
-            {.begin = index,
-             .end = index + 1,
-             .inputs = N::Takes::features,
-             .outputs = N::Gives::features,
-             .cost = sum_over_tensors(N::Code::tensors, [](auto& tensor) { return tensor.size(); }),
-             .affine = is_affine<L> && !kept<L>,
-             .dense = IsLinear<L>,
-             .biased = N::Code::tensors.size() > 1});
-      }
-    };
-    (add(NodeAt<G, I>{}, I), ...);
-    return all;
-  }(Indices{});
+    ((all = dropped<I>
+                ? all
+                : all.with(single(I, is_affine<LayerAt<I>> && !kept<I>, IsLinear<LayerAt<I>>))),
+     ...);
+    return cheapest(all);
+  }(std::make_index_sequence<outer.count>{});
 
-  static constexpr auto groups = cheapest(layers);
-
-  /// Where each node's tensors begin.
-  static constexpr auto offsets = []<std::size_t... I>(std::index_sequence<I...>) {
-    [[maybe_unused]] std::size_t end = 0;
-    return std::array<std::size_t, sizeof...(I)>{
-        std::exchange(end, end + extent_of(NodeAt<G, I>::Code::tensors))...};
-  }(Indices{});
-
-  template <class Branch>
-  using Inside = Folding<Branch, Kept...>;
+  /// Calls `f` with the folding of each branch of outer node I.
+  template <std::size_t I>
+  static constexpr auto with_branches(auto f) {
+    constexpr auto bounds = branch_bounds<G>(outer[I]);
+    return [&]<std::size_t... B>(std::index_sequence<B...>) {
+      return f(Folding<G, bounds[B], bounds[B + 1], Kept...>{}...);
+    }(std::make_index_sequence<bounds.count - 1>{});
+  }
 
   /// The layer that stands for group J.
   template <std::size_t J>
   static constexpr auto layer() {
     constexpr Group group = groups.list[J];
-    using N = NodeAt<G, group.begin>;
-    using Code = typename N::Code;
+    using L = LayerAt<group.begin>;
     if constexpr (group.rewritten && group.dense) {
       return Linear<group.inputs, group.outputs,
                     std::conditional_t<group.biased, WithBias, NoBias>>{};
     } else if constexpr (group.rewritten) {
       return Rescale<group.outputs>{};
-    } else if constexpr (OneBranch<Code> && !kept<typename N::Layer>) {
-      return Inside<typename Code::Body>::template as<Residual>();
-    } else if constexpr (TwoBranches<Code> && !kept<typename N::Layer>) {
-      return Gated<decltype(Inside<typename Code::Left>::template as<Seq>()),
-                   decltype(Inside<typename Code::Right>::template as<Seq>())>{};
+    } else if constexpr (entered<group.begin>) {
+      return with_branches<group.begin>([]<class... B>(B...) {
+        return typename L::template WithBranches<decltype(B::layers())...>{};
+      });
     } else {
-      return typename N::Layer{};
+      return L{};
     }
   }
 
   template <std::size_t J, class T>
-  static T* write_group(const T* values, T* to) {
+  static void write_group(const T* values, T*& to) {
     static constexpr Group group = groups.list[J];
-    using N = NodeAt<G, group.begin>;
-    using Code = typename N::Code;
-    using Result = decltype(layer<J>());
-    const T* const from = values + offsets[group.begin];
     if constexpr (group.rewritten) {
       Affine map{group.inputs};
       const auto add = [&]<std::size_t I>(Size<I>) {
-        if constexpr (!dropped<NodeAt<G, I>>) {
-          fold_into<typename NodeAt<G, I>::Layer>(map, values + offsets[I]);
-        }
+        if constexpr (!dropped<I>) fold_into<LayerAt<I>>(map, values + tensors(I)[0].offset);
       };
       [&]<std::size_t... I>(std::index_sequence<I...>) {
         (add(Size<group.begin + I>{}), ...);
       }(std::make_index_sequence<group.end - group.begin>{});
-      write_folded(map, laid_out(Result::tensors), to, describe<typename N::Layer>());
-      return to + extent_of(Result::tensors);
-    } else if constexpr (OneBranch<Code> && !kept<typename N::Layer>) {
-      return Inside<typename Code::Body>::write(from, to);
-    } else if constexpr (TwoBranches<Code> && !kept<typename N::Layer>) {
-      return Inside<typename Code::Right>::write(from + Code::Left::extent,
-                                                 Inside<typename Code::Left>::write(from, to));
+      constexpr auto folded = laid_out(decltype(layer<J>())::tensors);
+      write_folded(map, folded, to, describe<LayerAt<group.begin>>());
+      to += extent_of(folded);
+    } else if constexpr (entered<group.begin>) {
+      with_branches<group.begin>([&]<class... B>(B...) { (B::write(values, to), ...); });
     } else {
-      return std::copy_n(from, extent_of(Code::tensors), to);
+      for (const protocol::Tensor& tensor : tensors(group.begin)) {
+        to = std::copy_n(values + tensor.offset, tensor.extent, to);
+      }
     }
   }
 
  public:
-  /// The folded layers, after `Front`, as the children of `Holder`.
-  template <template <class...> class Holder, class... Front>
-  static constexpr auto as() {
+  /// The folded layers, after `Front`.
+  template <class... Front>
+  static constexpr auto layers() {
     return []<std::size_t... J>(std::index_sequence<J...>) {
-      return Holder<Front..., decltype(layer<J>())...>{};
+      return Seq<Front..., decltype(layer<J>())...>{};
     }(std::make_index_sequence<groups.count>{});
   }
 
-  /// Writes their tensors from those of `G`, and returns where they end.
+  /// Writes their tensors from those of `G`, and moves `to` past them.
   template <class T>
-  static T* write([[maybe_unused]] const T* values, T* to) {
+  static void write([[maybe_unused]] const T* values, [[maybe_unused]] T*& to) {
     [&]<std::size_t... J>(std::index_sequence<J...>) {
-      ((to = write_group<J>(values, to)), ...);
+      (write_group<J>(values, to), ...);
     }(std::make_index_sequence<groups.count>{});
-    return to;
   }
 };
 
-/// The width is stated anew if the layer that stated it has gone.
-template <class G, class F, class Net = decltype(F::template as<Seq>())>
-using FoldedNet = std::conditional_t<Stated<Net>::takes == G::inputs, Net,
-                                     decltype(F::template as<Seq, Input<G::inputs>>())>;
+/// The input's shape is stated anew if the layer that stated it has gone.
+template <class G, class F, std::size_t... Axis>
+auto folded_net(std::index_sequence<Axis...>)
+    -> std::conditional_t<graph::statement<decltype(F::layers())>.shape == G::input_shape,
+                          decltype(F::layers()),
+                          decltype(F::template layers<Input<G::input_shape[Axis]...>>())>;
+
+template <class G, class... Kept>
+using WholeFolding = Folding<G, 1, G::table.size, Kept...>;
 
 }  // namespace detail
 
-/// The network of `fold<Kept...>(model)`: a flat `Seq`, without names.
+/// The network of `fold<Kept...>(model)`: a flat `Seq`, without `Named` or `Frozen`.
 template <class Net, class... Kept>
-using Folded =
-    detail::FoldedNet<detail::GraphOf<Net>, detail::Folding<detail::GraphOf<Net>, Kept...>>;
+using Folded = decltype(detail::folded_net<detail::Graph<Net>,
+                                           detail::WholeFolding<detail::Graph<Net>, Kept...>>(
+    std::make_index_sequence<detail::Graph<Net>::input_shape.rank>{}));
 
 /// A model with the same outputs and no more numbers. Neighbouring `Linear`, scaling and
 /// `BatchNorm` layers become one where that is cheaper, and `Dropout` and `Identity` go. Layers of
@@ -205,7 +222,7 @@ template <class... Kept, AnyModel M>
                 "fold a float model, then convert the result to BFloat16");
   Model<Folded<typename M::Net, Kept...>, typename M::Scalar> folded;
   folded.rewrite([&](auto* packed) {
-    detail::Folding<typename M::Graph, Kept...>::write(model.packed().data(), packed);
+    detail::WholeFolding<typename M::Graph, Kept...>::write(model.packed().data(), packed);
   });
   return folded;
 }

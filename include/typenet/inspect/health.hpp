@@ -1,6 +1,7 @@
 // A report on each layer that shows vanishing gradients, dead units and growing outputs.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <numeric>
@@ -19,7 +20,7 @@ namespace typenet::inline TYPENET_TARGET {
 
 struct Health {
   struct Layer : detail::Heading {
-    /// The norm of the loss's gradient by the layer's parameters, if it has any.
+    /// The norm of the loss's gradient by the layer's parameters, if it has any that learn.
     std::optional<double> gradient{};
     /// Of an activation: the share of units whose slope is under 0.1% of its steepest on every row.
     std::optional<double> dead{};
@@ -67,7 +68,7 @@ template <class G>
 auto squared_gradients(const auto& trainer) {
   const auto of = [&]<std::size_t I>(Size<I>) {
     double sum = 0;
-    if constexpr (G::tensors[I].role == protocol::Role::trained) {
+    if constexpr (G::tensors[I].learns()) {
       constexpr std::string_view name = G::tensors[I].name.view();
       for (const double value : trainer.template gradient<Literal<name.size() + 1>{name}>()) {
         sum += value * value;
@@ -96,12 +97,13 @@ template <class M, class L, class Optimizer, class X, class Y>
   std::vector<detail::Probe> probes;
   for (const detail::OutlineEntry& layer : detail::outline<G>()) {
     report.layers.push_back({layer.heading});
-    if (detail::values_with(protocol::Role::trained, layer.tensors) > 0) {
+    if (std::ranges::any_of(layer.tensors, &protocol::Tensor::learns)) {
       const auto first = squares.begin() + (layer.tensors.data() - G::tensors.data());
       report.layers.back().gradient =
           std::sqrt(std::accumulate(first, first + std::ssize(layer.tensors), 0.0));
     }
-    probes.emplace_back(layer.heading.depth, layer.outputs, layer.activation);
+    probes.emplace_back(layer.activation != nullptr ? layer.previous : layer.node,
+                        layer.output.last(), layer.activation);
   }
 
   detail::run_probes<G, T>(

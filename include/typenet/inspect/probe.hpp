@@ -2,17 +2,17 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <concepts>
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <typenet/core/buffer.hpp>
+#include <typenet/graph/program.hpp>
 #include <typenet/inspect/response.hpp>
-#include <typenet/layer/chain.hpp>
-#include <typenet/model/program.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
@@ -21,8 +21,8 @@ class Probe {
  public:
   using Function = Response (*)(double);
 
-  Probe(std::size_t depth, std::size_t units, Function activation)
-      : depth{depth}, activation_{activation}, alive_(units) {
+  Probe(std::size_t watched, std::size_t units, Function activation)
+      : node{watched}, activation_{activation}, alive_(units) {
     for (int i = -256; activation != nullptr && i <= 256; ++i) {
       if (const double slope = steepness(i / 32.0); simd::is_finite(slope)) {
         steepest_ = std::max(steepest_, slope);
@@ -30,7 +30,7 @@ class Probe {
     }
   }
 
-  TYPENET_NOINLINE void add(std::size_t unit, double value) {
+  void add(std::size_t unit, double value) {
     if (activation_ != nullptr) {
       const Response response = activation_(value);
       value = response.value;
@@ -61,8 +61,7 @@ class Probe {
     return std::nullopt;
   }
 
-  std::size_t depth;
-  bool reached = false;  ///< By the present pass.
+  std::size_t node;  ///< That whose result it is given.
 
  private:
   // As shares of the steepest slope.
@@ -80,64 +79,32 @@ class Probe {
   double squares_ = 0;
 };
 
-/// The observer that feeds the probes, which are in the order of `outline`.
-struct Prober {
-  std::span<Probe> probes;
-
-  template <class Stage>
-  [[nodiscard]] auto watch(auto /*context*/, auto /*x*/, auto y) const {
-    Probe* const layer = std::same_as<typename Stage::Code, Copy> ? nullptr : next(nullptr);
-    Probe* const activation = Stage::activated ? next(layer) : nullptr;
-    return sink(y, [=](auto at, auto pack) {
-      y.put(at, pack);
-      const auto values = pack.array();
-      feed(std::span{values.data(), std::min(values.size(), Stage::outputs - at.feature)},
-           at.feature, layer, activation);
-    });
-  }
-
- private:
-  /// The first probe not yet reached, passing over those inside `outer`.
-  [[nodiscard]] Probe* next(const Probe* outer) const {
-    for (Probe& probe : probes) {
-      if (!probe.reached && (outer == nullptr || probe.depth <= outer->depth)) {
-        probe.reached = true;
-        return &probe;
-      }
-    }
-    return nullptr;
-  }
-
-  template <class T>
-  TYPENET_NOINLINE static void feed(std::span<const T> values, std::size_t unit, Probe* layer,
-                                    Probe* activation) {
-    for (const T value : values) {
-      for (Probe* const probe : {layer, activation}) {
-        if (probe != nullptr) probe->add(unit, static_cast<double>(value));
-      }
-      ++unit;
-    }
-  }
-};
-
-/// Takes the rows forward through the graph `G` in training mode, past the probes.
+/// Takes the rows forward through the graph `G` in training mode, and gives each probe the result
+/// of its node.
 template <class G, class T>
 void run_probes(std::span<Probe> probes, const T* weights, RowView<const T, G::inputs> inputs) {
-  using Run = Program<typename G::Whole>;
+  using Run = Program<G, graph::Goal{.node = G::output, .keeps_every_node = true}>;
   using Layout = kernel::AcrossFeatures<T, simd::native_lanes<T>>;
-  const std::size_t chunk = G::Whole::whole_batch ? inputs.count : 64;
-  Buffer<T> workspace{Run::tape * chunk};
+  static constexpr auto results = []<std::size_t... I>(std::index_sequence<I...>) {
+    return std::array{graph::locate(Run::list, Run::list.node_results[I])...};
+  }(std::make_index_sequence<G::table.size>{});
+
+  const std::size_t chunk = G::whole_batch ? inputs.count : 64;
+  Buffer<T> workspace{Run::room * chunk};
   Buffer<T> gradients{G::extent};
   for (std::size_t first = 0; first < inputs.count; first += chunk) {
-    for (Probe& probe : probes) probe.reached = false;
-    const protocol::Pass<Layout, protocol::Mode::training, Prober> pass{
-        .weights = weights,
-        .workspace = workspace.data(),
-        .capacity = chunk,
-        .gradients = gradients.data(),
-        .first_row = first,
-        .observer = {probes}};
-    Run::forward(pass, Run::input(pass, inputs.part(first, std::min(chunk, inputs.count - first))));
+    const protocol::Pass<Layout, protocol::Mode::training> pass{
+        weights, workspace.data(), chunk, gradients.data(), 0, first};
+    const std::size_t count = std::min(chunk, inputs.count - first);
+    Run::forward(pass, Run::input(pass, inputs.part(first, count)));
+    for (Probe& probe : probes) {
+      const graph::Location at = results[probe.node];
+      const T* const values = workspace.data() + at.room * chunk + at.begin;
+      for (std::size_t i = 0; i < count * at.positions * at.width; ++i) {
+        const std::size_t unit = i % at.width;
+        probe.add(unit, static_cast<double>(values[i / at.width * padded(at.stored_width) + unit]));
+      }
+    }
   }
 }
 

@@ -12,12 +12,15 @@
 namespace typenet::inline TYPENET_TARGET {
 
 struct Summary {
-  /// The figures of a `Residual` or `Gated` include those of the layers inside, which follow it.
+  /// The figures of a join, such as `Residual`, include those of the layers inside, which follow
+  /// it.
   struct Layer : detail::Heading {
     std::size_t inputs;
     std::size_t outputs;
-    std::size_t parameters;  ///< The trained values.
+    std::size_t parameters;  ///< The trained values, even if they are frozen.
     std::size_t bytes;       ///< Of all its tensors, with their padding.
+    std::vector<std::size_t> input_shape;
+    std::vector<std::size_t> output_shape;
   };
 
   std::vector<Layer> layers;
@@ -28,12 +31,20 @@ struct Summary {
     using std::to_string;
     detail::Table table{{"shape", "parameters", "bytes"}};
     for (const Layer& layer : summary.layers) {
-      table.add(layer, {to_string(layer.inputs) + " -> " + to_string(layer.outputs),
+      table.add(layer, {spell(layer.input_shape) + " -> " + spell(layer.output_shape),
                         to_string(layer.parameters), to_string(layer.bytes)});
     }
     table.rule();
     table.add({"total", "", 0}, {"", to_string(summary.parameters), to_string(summary.bytes)});
     return stream << table;
+  }
+
+ private:
+  static std::string spell(const std::vector<std::size_t>& shape) {
+    std::string text;
+    for (const std::size_t size : shape)
+      text.append(text.empty() ? "" : "x").append(std::to_string(size));
+    return text;
   }
 };
 
@@ -41,9 +52,13 @@ template <AnyModel M>
 [[nodiscard]] Summary summary(const M& model) {
   Summary result{{}, M::parameter_count, model.packed().size_bytes()};
   for (const detail::OutlineEntry& layer : detail::outline<typename M::Graph>()) {
-    result.layers.push_back({layer.heading, layer.inputs, layer.outputs,
+    result.layers.push_back({layer.heading,
+                             layer.input.count(),
+                             layer.output.count(),
                              detail::values_with(protocol::Role::trained, layer.tensors),
-                             detail::extent_of(layer.tensors) * sizeof(typename M::Scalar)});
+                             detail::extent_of(layer.tensors) * sizeof(typename M::Scalar),
+                             {layer.input.begin(), layer.input.end()},
+                             {layer.output.begin(), layer.output.end()}});
   }
   return result;
 }

@@ -28,11 +28,12 @@ namespace detail::io {
 /// Changes nothing until all is checked. Returns the external files that it read.
 template <std::floating_point T>
 std::set<std::string> load_onnx(const Source& source, std::string_view output,
-                                std::string_view type, std::size_t inputs, Table table, T* packed) {
+                                const Description& type, std::size_t inputs, Table table,
+                                T* packed) {
   return concerning(source.name(), [&] {
     const Network network = read_network(source, output);
     const Tensors tensors =
-        match_network(network, type, static_cast<std::int64_t>(inputs), element_of<T>);
+        match_network(network, layers_of(type), static_cast<std::int64_t>(inputs), element_of<T>);
     std::vector<std::string> faulty;
     for (const protocol::Tensor& tensor : table) {
       const Numbers& values = tensors.at(tensor.name.c_str()).values;
@@ -63,8 +64,8 @@ inline std::string onnx_type(const Source& source, const OnnxOptions& options = 
 template <detail::WritableModel M>
 void load_onnx(M& model, const Source& source, const OnnxOptions& options = {}) {
   model.rewrite([&](auto* packed) {
-    detail::io::load_onnx(source, options.output, describe<typename M::Net>(), M::inputs,
-                          M::tensors, packed);
+    detail::io::load_onnx(source, options.output, detail::description_of<typename M::Net>(),
+                          M::inputs, M::tensors, packed);
   });
 }
 
@@ -75,7 +76,8 @@ void save_onnx(const M& model, const std::filesystem::path& path) {
   concerning(path.string(), [&] {
     const Tensors tensors = unpack(places_of(M::tensors, model.packed().data()));
     OnnxWriter writer{tensors, element_of<typename M::Scalar>};
-    save_file(path, writer.write(parse_layers(describe<typename M::Net>()), M::inputs, M::outputs));
+    save_file(path, writer.write(layers_of(detail::description_of<typename M::Net>()), M::inputs,
+                                 M::outputs));
   });
 }
 

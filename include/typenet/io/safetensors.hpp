@@ -37,8 +37,10 @@ bool fill(SafetensorsReader& reader, Contents contents, const std::vector<Place<
   for (const Place<T>& place : places) {
     const bool counts = place.tensor->role == protocol::Role::counter;
     // No result depends on BatchNorm's count, and PyTorch too loads a file without it.
-    const bool optional = !strict && counts && place.name.ends_with("num_batches_tracked");
-    wanted.push_back({place.name, shape_of(*place.tensor), counts, place.tensor->format, optional});
+    const bool optional = (!strict && counts && place.name.ends_with("num_batches_tracked")) ||
+                          matches_any(options.keep, place.name);
+    wanted.push_back({place.name, shape_of(*place.tensor), counts, place.tensor->is_matrix,
+                      place.tensor->format, optional});
   }
   const StateDict tensors = strict ? stored_tensors(reader.header()) : state_dict(reader.header());
   TensorMatcher matcher{reader, tensors, wanted, options};
@@ -82,9 +84,10 @@ void load_safetensors(M& model, const Source& source, const SafetensorsOptions& 
     const Metadata& metadata = reader.header().metadata;
     check_version(metadata);
     const StagingBuffer<T> staged{model.packed().size()};
+    if (!options.keep.empty()) std::ranges::copy(model.packed(), staged.values().begin());
     const bool coarse =
         fill(reader, Contents::weights, places_of(M::tensors, staged.values().data()), options);
-    check_network(metadata, describe<typename M::Net>(), options);
+    check_network(reader.header(), detail::description_of<typename M::Net>(), M::tensors, options);
     adopt(model, staged.values(), Probe{metadata, options, M::inputs, M::outputs},
           coarse || std::same_as<typename M::Number, BFloat16> ? 3e-2 : 1e-4);
   });

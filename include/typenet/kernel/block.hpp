@@ -97,6 +97,15 @@ struct Block : Extent<L, Features> {
   }
 };
 
+/// The features of a block from `Begin` up to, not including, `End`. Nothing is copied.
+template <std::size_t Begin, std::size_t End, class T, class L, std::size_t Features,
+          std::size_t Stride>
+  requires(Begin < End && End <= Features)
+TYPENET_INLINE constexpr Block<const T, L, End - Begin, Stride> slice(
+    Block<T, L, Features, Stride> block) {
+  return {{block.count}, block.address(0, Begin)};
+}
+
 /// One value a feature, such as a bias. As an operand it is the same for every row.
 template <class T, std::size_t Features, std::size_t Lanes>
 struct Vector : Extent<AcrossFeatures<std::remove_const_t<T>, Lanes>, Features> {
@@ -133,6 +142,20 @@ class LocalVector {
  private:
   typename V::Scalar values_[round_up(V::features, line)]{};
 };
+
+/// An operand with one value everywhere, which is known only at run time.
+template <simd::Real T>
+struct Uniform {
+  T value;
+
+  template <class Cell>
+  TYPENET_INLINE constexpr typename Cell::Of::Pack operator[](Cell /*at*/) const {
+    return value;
+  }
+};
+
+template <class T>
+Uniform(T) -> Uniform<T>;
 
 /// An operand with one value everywhere.
 template <int Value>

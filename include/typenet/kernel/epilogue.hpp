@@ -9,16 +9,13 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
-// A call costs too much beside a tile this shallow, or beside a product this small for one row.
-inline constexpr std::size_t shallow_depth = 32;
-inline constexpr std::size_t small_product = 4096;
-
 /// How the tiles of the product y = M x are compiled: in place, or as calls of `store_tile`.
 template <View Y, class M>
 struct Tiling {
   static constexpr std::size_t depth = M::inputs;
-  static constexpr bool in_place =
-      Y::Layout::height > 1 ? depth <= shallow_depth : depth* M::outputs <= small_product;
+  static constexpr bool in_place = Y::Layout::height > 1
+                                       ? depth <= threshold::shallow_depth
+                                       : depth* M::outputs <= threshold::small_product;
 
   /// A size as this kind of tile wants it.
   template <std::size_t N>

@@ -92,6 +92,22 @@ class Strip {
                   0);
   }
 
+  /// Each row's first feature in `block`, which may have any width, as a result per row.
+  [[nodiscard]] TYPENET_INLINE constexpr Pack first(View auto block) const {
+    if constexpr (E::Layout::across_rows) {
+      return Pack::load(block.address(row_, 0));
+    } else {
+      return *block.address(row_, 0);
+    }
+  }
+
+  /// Writes a result per row to a view that is one feature wide.
+  template <View Out>
+    requires(Out::features == 1)
+  TYPENET_INLINE constexpr void put(Out out, Pack per_row) const {
+    out.put({row_, 0}, simd::narrow<Out::Pack::lanes>(per_row));
+  }
+
   // A strip is its own iterator.
   TYPENET_INLINE constexpr Strip operator*() const { return *this; }
   TYPENET_INLINE constexpr void operator++() { row_ += E::Layout::strip; }
@@ -101,10 +117,9 @@ class Strip {
     return round_up(count_, E::Layout::group);
   }
 
- private:
-  using Cell = typename E::Cell;
-
-  TYPENET_INLINE constexpr Pack reduce(auto combine, Pack identity, auto f, auto... in) const {
+  /// Combines f(in...) over each row's features, starting from `identity`.
+  [[nodiscard]] TYPENET_INLINE constexpr Pack reduce(auto combine, Pack identity, auto f,
+                                                     auto... in) const {
     constexpr std::size_t whole = E::features / E::step;
     constexpr std::size_t ways = std::clamp<std::size_t>(whole / 2, 1, 4);
     Pack partial[ways];
@@ -134,6 +149,9 @@ class Strip {
       return spread(total, combine);
     }
   }
+
+ private:
+  using Cell = typename E::Cell;
 
   std::size_t count_;
   std::size_t row_;

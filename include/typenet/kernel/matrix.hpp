@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include <typenet/core/sizes.hpp>
+#include <typenet/core/thresholds.hpp>
 #include <typenet/kernel/grid.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail::kernel {
@@ -98,8 +99,8 @@ struct Matrix {
   }
 };
 
-/// The gradient of a large matrix is worth no pass of its own, to zero it or to check it.
-constexpr bool is_large(std::size_t extent) { return extent > 256; }
+/// The gradient of a large matrix is zeroed and checked by the tiles that write it.
+constexpr bool is_large(std::size_t extent) { return extent > threshold::small_gradient; }
 
 /// A gradient is *moderate* if it is smaller in size than 2 to this power, about 1e9. An optimiser
 /// can square such a number, or divide it by its eps, and be sure not to overflow.

@@ -81,14 +81,18 @@ TYPENET_INLINE bool add_sparse(auto matrix, bool add, auto squares, Deep deep, V
     }
     return bits & (UINT64_MAX >> (word - count));
   };
-  constexpr std::size_t samples = 24;
+  constexpr std::size_t samples = threshold::sampled_features;
   std::size_t others = 0;
   for (std::size_t i = 0; i < samples && deep.count > 0; ++i) {
     others += count_of(bits_of(0, i * Deep::features / samples));
   }
-  if (deep.count == 0 || !sparse_enough(others, samples * std::min(word, deep.count)) ||
-      !simd::all_finite<P>(wide.data, round_up(wide.count, P::lanes) * wide.stride)) {
+  if (deep.count == 0 || !threshold::sparse_enough(others, samples * std::min(word, deep.count))) {
     return false;
+  }
+  for (std::size_t row = 0; row < wide.count; row += P::lanes) {
+    if (!simd::all_finite<P>(wide.address(row, 0), P::lanes * wide.features)) {
+      return false;
+    }
   }
 
   std::uint64_t chosen[Deep::features];
@@ -147,7 +151,7 @@ TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
   }();
   std::size_t done = 0;
   if constexpr (constexpr std::size_t sparse = sparse_columns(Depth, Width, P::lanes);
-                sparse > 0 && Expands && Layout::across_rows && Depth <= 4096) {
+                sparse > 0 && Expands && Layout::across_rows && Depth <= threshold::sparse_words) {
     done = add_sparse<sparse, P>(matrix, add, squares, deep, wide) ? sparse : 0;
   }
   matrix.for_each_panel(
@@ -176,7 +180,7 @@ TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool 
             }
           }
         } else {
-          constexpr std::size_t most = 64;
+          constexpr std::size_t most = threshold::transposed_rows;
           LocalGrid<P, most, Stride / P::lanes> room;
           const auto rows = room.grid();
           for (std::size_t row = 0; row < wide.count; row += most) {

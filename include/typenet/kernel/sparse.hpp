@@ -28,8 +28,8 @@ constexpr std::size_t sparse_span(std::size_t lanes) {
 
 /// The first columns of a matrix, in which to skip zeros. It is no gain in a narrow last panel.
 constexpr std::size_t sparse_columns(std::size_t inputs, std::size_t outputs, std::size_t lanes) {
-  if (lanes == 1 || !along_outputs(outputs, inputs) || inputs <= shallow_depth ||
-      inputs * outputs <= small_product) {
+  if (lanes == 1 || !along_outputs(outputs, inputs) || inputs <= threshold::shallow_depth ||
+      inputs * outputs <= threshold::small_product) {
     return 0;
   }
   const std::size_t rest = outputs % sparse_span(lanes);
@@ -58,21 +58,17 @@ TYPENET_INLINE std::size_t count_of(std::uint64_t bits) {
   return static_cast<std::size_t>(std::popcount(bits));
 }
 
-/// Whether skipping beats the plain tile, which shares its loads among rows, if `others` of `all`
-/// values are not zero.
-constexpr bool sparse_enough(std::size_t others, std::size_t all) { return 3 * others <= 2 * all; }
-
-/// The same, by a sample of the rows.
+/// Whether a sample of the rows shows enough zeros to skip.
 template <View X>
 TYPENET_INLINE bool sparse_enough(X x) {
-  constexpr std::size_t samples = X::Layout::height == 1 ? 1 : 3;
+  constexpr std::size_t samples = X::Layout::height == 1 ? 1 : threshold::sampled_rows;
   std::size_t others = 0;
   TYPENET_UNROLL_BY(1)
   for (std::size_t i = 0; i < samples; ++i) {
     for_each_word(x, i * x.count / samples,
                   [&](std::size_t, std::uint64_t bits) { others += count_of(bits); });
   }
-  return sparse_enough(others, samples * X::features);
+  return threshold::sparse_enough(others, samples * X::features);
 }
 
 /// `store_tile` for each row of `out`, over that row's chosen terms.
@@ -115,7 +111,9 @@ TYPENET_INLINE void multiply_sparse(Y y, M matrix, X x, auto bias) {
   using P = typename Y::Pack;
   constexpr std::size_t words = divide_up(M::depth, word);
   constexpr std::size_t most =
-      Y::Layout::height == 1 ? 1 : std::clamp<std::size_t>(4096 / words, 1, 11 * Y::Layout::height);
+      Y::Layout::height == 1 ? 1
+                             : std::clamp<std::size_t>(threshold::sparse_words / words, 1,
+                                                       threshold::sparse_tiles * Y::Layout::height);
   std::uint64_t chosen[words][most];
   LocalGrid<P, most, simd::sums_in_flight> room;
   const auto sums = room.grid();

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include <typenet/core/sizes.hpp>
+#include <typenet/core/thresholds.hpp>
 #include <typenet/kernel/grid.hpp>
 #include <typenet/simd/pack.hpp>
 
@@ -78,7 +79,9 @@ class Tile {
 
   template <class A, class B, std::size_t Depth, bool Dot>
   TYPENET_INLINE constexpr void add(Term<A, B, Size<Depth>, Dot> term) {
-    constexpr bool short_enough = Depth > 0 && Depth * size <= (Height == 1 ? 256 : 64);
+    constexpr bool short_enough =
+        Depth > 0 && Depth * size <= (Height == 1 ? threshold::unrolled_for_one_row
+                                                  : threshold::unrolled_for_many_rows);
     for_each_run<Depth, (short_enough ? Depth : step<A, B>)>(
         [&]<std::size_t Length>(std::size_t first, Size<Length>) {
           TYPENET_UNROLL
@@ -211,14 +214,12 @@ inline constexpr std::size_t tile_rows = simd::registers * 3 / 4 / widest_tile;
 /// The height for tiles `width` packs wide that cover `total` rows: as tall as the registers allow,
 /// or a little less where that leaves no remainder.
 consteval std::size_t tile_height(std::size_t total, std::size_t width) {
-  const std::size_t tallest = std::min<std::size_t>(simd::registers * 3 / 4 / width, 12);
-  const std::size_t fewest_sums = simd::registers == 32 ? std::min<std::size_t>(8 * width, 20)
-                                  : width == 1          ? 8
-                                                        : 10;
+  const std::size_t tallest =
+      std::min<std::size_t>(simd::registers * 3 / 4 / width, threshold::tallest_tile);
   if (total <= tallest) {
     return total;
   }
-  for (std::size_t height = tallest; height * width >= fewest_sums; --height) {
+  for (std::size_t height = tallest; height * width >= threshold::fewest_sums(width); --height) {
     if (total % height == 0) {
       return height;
     }

@@ -1,6 +1,7 @@
 // Elementwise layers. Each is one expression, from which its derivative is made.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <numbers>
 
@@ -15,34 +16,23 @@ namespace typenet::inline TYPENET_TARGET {
 template <auto Expression>
 struct Activation : protocol::Layer {
   using Function = Activation;
-  /// `describe` adds the expression.
-  static constexpr detail::Record<Activation> record{"Activation"};
+  static constexpr detail::Record<Activation> record{"Activation", {protocol::Setting::expression}};
 
   static constexpr auto expression = Expression;
-  static constexpr auto derivative = dsl::tree::derivative<Expression, dsl::tree::Symbol::x>;
-
-  static constexpr protocol::Fault fault = protocol::unless(
-      !dsl::tree::mentions<dsl::tree::TypeOf<Expression>, dsl::tree::Symbol::y> &&
-          !dsl::tree::mentions<dsl::tree::TypeOf<Expression>, dsl::tree::Symbol::t>,
-      protocol::Fault::wrong_variable);
-
+  static constexpr protocol::Fault fault =
+      protocol::unless(dsl::tree::uses_only<dsl::tree::TypeOf<Expression>, dsl::tree::Symbol::x>,
+                       protocol::Fault::wrong_variable);
   static constexpr bool passive = dsl::tree::identical(Expression, dsl::x);
-  static constexpr bool rectifies = dsl::tree::identical(Expression, max(dsl::x, 0));
-  static constexpr bool differentiable = !dsl::tree::is(derivative, 0);
-  /// Whether some finite input could raise a floating-point exception in it.
-  static constexpr bool hazardous = dsl::tree::has_hazard<dsl::tree::TypeOf<Expression>>;
-  /// Whether the slope takes more than the result to compute.
-  static constexpr bool needs_input =
-      dsl::tree::mentions<dsl::tree::TypeOf<derivative>, dsl::tree::Symbol::x>;
 
   template <detail::simd::AnyPack P>
   TYPENET_INLINE static constexpr P value(P input) {
-    return dsl::tree::evaluate<Expression, P>({.input = input});
+    return dsl::tree::evaluate<Expression>(std::array{input});
   }
 
   template <detail::simd::AnyPack P>
   TYPENET_INLINE static constexpr P slope(P input, P result) {
-    return dsl::tree::evaluate<derivative, P>({.input = input, .result = result});
+    constexpr auto derivative = dsl::tree::derivative<Expression, dsl::x, dsl::in<1>>;
+    return dsl::tree::evaluate<derivative>(std::array{input, result});
   }
 };
 

@@ -10,7 +10,8 @@
 
 namespace typenet::inline TYPENET_TARGET {
 
-/// Normalises each feature: in training by the whole batch, otherwise by the running statistics.
+/// Normalises each channel, which is an index of the first axis: in training by the whole batch,
+/// otherwise by the running statistics.
 template <std::size_t N, Number Eps = 1e-5, Number Momentum = 0.1>
 struct BatchNorm : protocol::Layer {
   static constexpr detail::Record<BatchNorm> record{"BatchNorm", {N, {Eps, 1e-5}, {Momentum, 0.1}}};
@@ -20,6 +21,7 @@ struct BatchNorm : protocol::Layer {
       protocol::unless(Momentum.value >= 0 && Momentum.value <= 1, protocol::Fault::not_a_share));
 
   using Takes = protocol::Shape<N>;
+  static constexpr int works_along = 0;
   static constexpr bool whole_batch = true;
   static constexpr std::array tensors{protocol::parameter("weight", N, 1),
                                       protocol::parameter("bias", N, 0),

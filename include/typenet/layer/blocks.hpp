@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include <typenet/layer/gated.hpp>
+#include <typenet/layer/join.hpp>
 #include <typenet/layer/linear.hpp>
 
 namespace typenet::inline TYPENET_TARGET {

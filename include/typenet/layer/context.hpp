@@ -1,6 +1,7 @@
 // What a layer is given beside its rows: the mode, its tensors, its gradients and its workspace.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -19,22 +20,13 @@ enum class Mode : std::uint8_t {
   training,
 };
 
-/// An observer is called before each stage, and returns the view that the stage is to write to.
-struct Unobserved {
-  template <class Stage>
-  TYPENET_INLINE constexpr auto watch(auto /*context*/, auto /*x*/, auto y) const {
-    return y;
-  }
-};
-
 /// The workspace that a block takes, for each row.
 constexpr std::size_t footprint(std::size_t features) {
   return detail::round_up(features, detail::line);
 }
 
-/// One trip of some rows through a network, or through part of one.
-template <class L, Mode M, class Observer = Unobserved,
-          detail::NumberFormat Format = detail::NumberFormat{}>
+/// One trip of some rows through a network.
+template <class L, Mode M, detail::NumberFormat Format = detail::NumberFormat{}>
 struct Pass {
   using Layout = L;
   using Scalar = typename L::Scalar;
@@ -52,18 +44,11 @@ struct Pass {
   const Team<Scalar>* team = nullptr;  ///< Set where others have the rest of the batch.
   bool* doubtful = nullptr;            ///< See `MatrixGradient`.
   bool weights_known_finite = false;
-  [[no_unique_address]] Observer observer{};
 
-  /// The pass of inner part number `index`, whose tensors and workspace begin that far in.
-  [[nodiscard]] TYPENET_INLINE constexpr Pass part(std::size_t index, std::size_t tensors,
-                                                   std::size_t room) const {
+  /// The same pass, with a workspace that begins `room` values a row further on.
+  [[nodiscard]] TYPENET_INLINE constexpr Pass after(std::size_t room) const {
     Pass inner = *this;
-    inner.weights += tensors;
     inner.workspace += room * capacity;
-    if constexpr (training) {
-      inner.gradients += tensors;
-      inner.key = key * 0x2545f4914f6cdd1d + index + 1;
-    }
     return inner;
   }
 
@@ -79,8 +64,6 @@ struct Pass {
 template <class P, class Code>
 struct Context : P {
   static constexpr auto tensors = detail::laid_out(Code::tensors, P::format);
-
-  [[nodiscard]] TYPENET_INLINE constexpr P pass() const { return *this; }
 };
 
 template <class Context, Literal Name, class T>
@@ -92,7 +75,7 @@ TYPENET_INLINE constexpr auto view_of(T* values) {
     constexpr Tensor tensor = Context::tensors[index];
     constexpr std::size_t offset = tensor.offset;
     constexpr bool expands = tensor.along_rows();
-    if constexpr (tensor.rank == 2) {
+    if constexpr (tensor.is_matrix) {
       return detail::kernel::Matrix<T, expands ? tensor.columns : tensor.rows,
                                     tensor.panels().width, expands, tensor.format>{values + offset};
     } else {
@@ -127,11 +110,35 @@ TYPENET_INLINE constexpr auto gradient(const Context<P, Code>& context) {
   }
 }
 
-/// A block of the layer's own, the size of its input `x`. It lasts from `forward` to `backward`.
+/// The widths of the blocks that the layer `Code` asks for, when its input is `Inputs` wide.
+template <class Code, std::size_t Inputs>
+inline constexpr auto block_widths = [] {
+  if constexpr (requires { Code::blocks.size(); }) {
+    return Code::blocks;
+  } else {
+    std::array<std::size_t, Code::blocks> widths{};
+    widths.fill(Inputs);
+    return widths;
+  }
+}();
+
+/// The workspace that the first `count` of those blocks take, for each row.
+constexpr std::size_t footprint(const auto& widths, std::size_t count) {
+  std::size_t room = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    room += footprint(static_cast<std::size_t>(widths[i]));
+  }
+  return room;
+}
+
+/// A block of the layer's own, with the rows of its input `x`. It lasts from `forward` to
+/// `backward`.
 template <std::size_t Index = 0, class P, class Code, detail::kernel::View X>
-  requires(Index < Code::blocks)
+  requires(Index < block_widths<Code, X::features>.size())
 TYPENET_INLINE constexpr auto kept(const Context<P, Code>& context, const X& x) {
-  return context.template block<X::features>(Index * footprint(X::features), x.count);
+  constexpr auto widths = block_widths<Code, X::features>;
+  constexpr std::size_t room = footprint(widths, Index);
+  return context.template block<widths[Index]>(room, x.count);
 }
 
 }  // namespace typenet::inline TYPENET_TARGET::protocol

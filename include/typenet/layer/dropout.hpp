@@ -30,6 +30,7 @@ struct Dropout : protocol::Layer {
   static constexpr detail::Record<Dropout> record{"Dropout", {Probability}};
   static constexpr protocol::Fault fault = protocol::unless(
       Probability.value >= 0 && Probability.value <= 1, protocol::Fault::not_a_share);
+  static constexpr int works_along = protocol::any_axis;
 
   template <class Context>
   TYPENET_INLINE static constexpr void forward(Context context, auto x, auto y) {

@@ -9,6 +9,7 @@
 #include <span>
 #include <string_view>
 
+#include <typenet/core/dimensions.hpp>
 #include <typenet/core/error.hpp>
 #include <typenet/core/name.hpp>
 #include <typenet/kernel/matrix.hpp>
@@ -25,21 +26,29 @@ enum class Role : std::uint8_t {
 struct Tensor {
   detail::Name name{};
   Role role = Role::trained;
-  std::size_t rank = 1;  ///< The shape is [], [columns] or [rows, columns].
+  detail::Dimensions shape{};  ///< As files and PyTorch have it.
+  /// A matrix lies in panels, for `multiply`. Any other tensor lies in order, as one row.
+  bool is_matrix = false;
   std::size_t rows = 1;
   std::size_t columns = 1;
   std::size_t extent = detail::line;  ///< The numbers that it takes up, with padding.
-  double fill = 0;                    ///< Its first value, unless
-  std::size_t fan_in = 0;             ///< it is drawn at random for this many inputs.
+  double fill = 0;                    ///< Its first value, if `fan_in` is 0.
+  std::size_t fan_in = 0;             ///< If not 0, it is drawn at random for this many inputs.
   double momentum = 0;
-  std::size_t mark = 0;    ///< From `offset` to a scaling layer's mark.
-  std::size_t offset = 0;  ///< Set when the table is made.
+  std::size_t mark = 0;  ///< The distance from `offset` to a scaling layer's mark.
+
+  // These are set when a network's table is made.
+  std::size_t offset = 0;
   detail::NumberFormat format{};
+  bool frozen = false;  ///< Training leaves it as it is.
+
+  /// Whether an optimiser changes it.
+  [[nodiscard]] constexpr bool learns() const { return role == Role::trained && !frozen; }
 
   [[nodiscard]] constexpr std::size_t size() const { return rows * columns; }
 
   [[nodiscard]] constexpr bool along_rows() const {
-    return rank == 2 && detail::kernel::along_outputs(rows, columns);
+    return is_matrix && detail::kernel::along_outputs(rows, columns);
   }
 
   [[nodiscard]] constexpr detail::kernel::Panels panels() const {
@@ -55,7 +64,7 @@ struct Tensor {
   /// This tensor in a model whose matrices have that format. Vectors are always native.
   [[nodiscard]] constexpr Tensor in_format(detail::NumberFormat of_matrices) const {
     Tensor tensor = *this;
-    if (rank == 2) {
+    if (is_matrix) {
       tensor.format = of_matrices;
       tensor.extent = detail::round_up(tensor.panels().extent(), detail::line);
     }
@@ -108,15 +117,28 @@ struct Tensor {
 
 /// A trained matrix, drawn as `nn.Linear` draws its weight.
 constexpr Tensor matrix(std::string_view name, std::size_t outputs, std::size_t inputs) {
-  Tensor tensor{.name = name, .rank = 2, .rows = outputs, .columns = inputs, .fan_in = inputs};
+  Tensor tensor{.name = name,
+                .shape = {outputs, inputs},
+                .is_matrix = true,
+                .rows = outputs,
+                .columns = inputs,
+                .fan_in = inputs};
   tensor.extent = detail::round_up(tensor.panels().extent(), detail::line);
   return tensor;
 }
 
+/// A trained tensor of that shape that starts as `fill`. A layer sees it as one vector.
+constexpr Tensor parameter(std::string_view name, detail::Dimensions shape, double fill) {
+  return {.name = name,
+          .shape = shape,
+          .columns = shape.count(),
+          .extent = detail::round_up(shape.count(), detail::line),
+          .fill = fill};
+}
+
 /// A trained vector that starts as `fill`.
 constexpr Tensor parameter(std::string_view name, std::size_t size, double fill) {
-  return {
-      .name = name, .columns = size, .extent = detail::round_up(size, detail::line), .fill = fill};
+  return parameter(name, detail::Dimensions{size}, fill);
 }
 
 /// A trained vector, drawn as `nn.Linear` draws its bias.
@@ -133,9 +155,7 @@ constexpr Tensor running(std::string_view name, std::size_t size, double fill, d
   return tensor;
 }
 
-constexpr Tensor counter(std::string_view name) {
-  return {.name = name, .role = Role::counter, .rank = 0};
-}
+constexpr Tensor counter(std::string_view name) { return {.name = name, .role = Role::counter}; }
 
 /// The two vectors of a scaling layer, followed by the mark that they share.
 constexpr std::array<Tensor, 2> scaling(Tensor first, Tensor second) {
@@ -149,23 +169,6 @@ constexpr std::array<Tensor, 2> scaling(Tensor first, Tensor second) {
 }  // namespace typenet::inline TYPENET_TARGET::protocol
 
 namespace typenet::inline TYPENET_TARGET::detail {
-
-template <class T, std::size_t... N>
-constexpr std::array<T, (N + ... + 0)> join(const std::array<T, N>&... parts) {
-  std::array<T, (N + ... + 0)> all{};
-  [[maybe_unused]] auto next = all.begin();
-  ((next = std::copy(parts.begin(), parts.end(), next)), ...);
-  return all;
-}
-
-template <std::size_t N>
-constexpr std::array<protocol::Tensor, N> under(const Name& prefix,
-                                                std::array<protocol::Tensor, N> tensors) {
-  for (protocol::Tensor& tensor : tensors) {
-    tensor.name = prefix / tensor.name;
-  }
-  return tensors;
-}
 
 /// Lays tensors end to end, with the matrices in that format.
 template <std::size_t N>
@@ -191,13 +194,6 @@ constexpr std::size_t sum_over_tensors(const auto& tensors, auto measure) {
 
 constexpr std::size_t extent_of(const auto& tensors) {
   return sum_over_tensors(tensors, [](const protocol::Tensor& tensor) { return tensor.extent; });
-}
-
-/// The extent that the tensors would have with their matrices in that format.
-constexpr std::size_t extent_of(const auto& tensors, NumberFormat format) {
-  return sum_over_tensors(tensors, [format](const protocol::Tensor& tensor) {
-    return tensor.in_format(format).extent;
-  });
 }
 
 constexpr std::size_t values_with(protocol::Role role, const auto& tensors) {

@@ -4,71 +4,62 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <utility>
 
-#include <typenet/layer/graph.hpp>
 #include <typenet/layer/scaling.hpp>
 #include <typenet/model/feature_statistics.hpp>
 #include <typenet/model/inference.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// An observer that gathers the statistics of the input of the layer whose tensors are at `layer`,
-/// and learns how that layer is fitted.
-template <class T>
-struct InputObserver {
-  using Fit = std::array<double, 2> (*)(Spread);
-
-  const T* layer;
-  FeatureStatistics* statistics;
-  Fit* fit;
-
-  template <class Stage>
-  TYPENET_INLINE auto watch(auto context, auto x, auto y) const {
-    if constexpr (FitsInputs<typename Stage::Code>) {
-      if (context.weights == layer) {
-        statistics->add(x);
-        *fit = &Stage::Code::fitted;
-      }
-    }
-    return y;
-  }
-};
-
 /// Which scaling layers to fit.
 enum class Refit : bool { unset, all };
+
+/// Whether to fit the scaling layer whose first tensor this is. A frozen one is only fitted once.
+template <class T>
+bool is_due(const protocol::Tensor& tensor, const T* values, Refit refit) {
+  return tensor.is_unset(values) || (refit == Refit::all && !tensor.frozen);
+}
+
+/// Adds the values that the rows give at this node of the graph `G`, position by position.
+template <class G, std::size_t Node, class T>
+void gather(FeatureStatistics& statistics, const T* weights, RowView<const T, G::inputs> rows) {
+  Inference<G, Node, T, true>::template each_chunk<MayAllocate::yes>(
+      weights, rows, [&](std::size_t, auto block) { statistics.add(block); });
+}
+
+/// The nodes that have a scaling layer.
+template <class G>
+inline constexpr auto scaling_nodes = [] {
+  FixedVector<std::size_t, G::table.size> found;
+  for (std::size_t i = 0; i < G::table.size; ++i) {
+    const graph::GraphNode& node = G::table.nodes[i];
+    if (node.tensors > 0 && G::tensors[node.first_tensor].role == protocol::Role::scaling) {
+      found.add(i);
+    }
+  }
+  return found;
+}();
+
+template <class G, std::size_t Node, class T>
+void calibrate_node(T* values, RowView<const T, G::inputs> inputs, Refit refit) {
+  using Code = typename G::template NodeAt<Node>::Code;
+  if constexpr (FitsInputs<Code>) {
+    constexpr std::size_t first = G::table.nodes[Node].first_tensor;
+    if (const protocol::Tensor& tensor = G::tensors[first]; is_due(tensor, values, refit)) {
+      FeatureStatistics statistics{tensor.columns};
+      gather<G, G::table.nodes[Node].previous>(statistics, values, inputs);
+      statistics.set(&tensor, values, Code::fitted);
+    }
+  }
+}
 
 /// Fits each `Standardize` and `MinMax` in turn, so that each sees the output of those before it.
 template <class G, class T>
 void calibrate_inputs(T* values, RowView<const T, G::inputs> inputs, Refit refit) {
-  constexpr std::size_t nodes = hana::unpack(typename G::Nodes{}, []<class... N>(N...) {
-    std::size_t index = 0;
-    std::size_t needed = 0;
-    ((++index, needed = values_with(protocol::Role::scaling, N::Code::tensors) > 0 &&
-                                !Rescales<typename N::Layer>
-                            ? index
-                            : needed),
-     ...);
-    return needed;
-  });
-  if constexpr (nodes > 0) {
-    using Front = typename G::template Front<nodes>;
-    for (std::size_t i = 0; i < Front::tensor_count; ++i) {
-      const protocol::Tensor& tensor = G::tensors[i];
-      if (tensor.role == protocol::Role::scaling) {
-        FeatureStatistics statistics{tensor.columns};
-        typename InputObserver<T>::Fit fit = nullptr;
-        if (refit == Refit::all || tensor.is_unset(values)) {
-          Inference<G, Front, T>::template each_chunk<MayAllocate::yes>(
-              values, inputs, InputObserver<T>{values + tensor.offset, &statistics, &fit},
-              [](std::size_t, auto) {});
-        }
-        if (fit != nullptr) {
-          statistics.set(&tensor, values, fit);
-        }
-        ++i;  // The layer's second tensor.
-      }
-    }
-  }
+  [&]<std::size_t... I>(std::index_sequence<I...>) {
+    (calibrate_node<G, scaling_nodes<G>[I]>(values, inputs, refit), ...);
+  }(std::make_index_sequence<scaling_nodes<G>.count>{});
 }
 
 /// Fits a last `Rescale` to the targets, leaving out those whose weight is 0.
@@ -76,20 +67,18 @@ template <class G, class T>
 void calibrate_targets(T* values, RowView<const T, G::outputs> targets,
                        RowView<const T, G::outputs> weights, Refit refit) {
   if constexpr (Rescales<typename G::Last>) {
-    const protocol::Tensor& scale = G::tensors[G::tensors.size() - 2];
-    if (refit == Refit::all || scale.is_unset(values)) {
-      using Through = Graph<Seq<>, protocol::Shape<G::outputs>>;
-      FeatureStatistics statistics{G::outputs};
+    constexpr std::size_t features = G::Last::Takes::features;
+    constexpr std::size_t first = G::table.nodes[G::last].first_tensor;
+    if (const protocol::Tensor& scale = G::tensors[first]; is_due(scale, values, refit)) {
+      FeatureStatistics statistics{features};
       if (weights.data == nullptr) {
-        Inference<Through, typename Through::Whole, T>::template each_chunk<MayAllocate::yes>(
-            values, targets, protocol::Unobserved{},
-            [&](std::size_t, auto y) { statistics.add(y); });
+        gather<Graph<Input<G::outputs / features, features>>, 0>(statistics, values, targets);
       }
       // With weights, each feature has rows of its own, so the values go in one by one.
       for (std::size_t row = 0; row < weights.count; ++row) {
         for (std::size_t output = 0; output < G::outputs; ++output) {
           if (weights(row, output) != 0) {
-            statistics.add(output, static_cast<double>(targets(row, output)));
+            statistics.add(output % features, static_cast<double>(targets(row, output)));
           }
         }
       }

@@ -1,9 +1,10 @@
 // A network, or one layer, as C++ source.
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,13 +13,6 @@
 #include <typenet/model/spelling.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
-
-/// Such as "Seq<Linear<8, 64>, Tanh>"; the same on every compiler and target. A struct that derives
-/// from a layer, and has no `forward` of its own, is described as that layer; and so a user's
-/// activation by its expression. A user's own layer is "user::" and then its static
-/// `description()`, or else its name.
-template <detail::AnyLayer L>
-std::string describe();
 
 namespace detail {
 
@@ -48,63 +42,80 @@ std::string spell_expression(const E& e) {
     std::vector operands{spell_expression(e.a), spell_expression(e.b), spell_expression(e.c)};
     std::erase(operands, "");
     return spell_call(E::Op::name, operands);
+  } else if constexpr (std::same_as<E, dsl::tree::NoOperand>) {
+    return "";
   } else {
-    return std::same_as<E, dsl::tree::NoOperand> ? "" : "dsl::x";
+    return E::symbol == dsl::tree::Symbol::x ? "dsl::x"
+                                             : "dsl::in<" + std::to_string(E::number) + ">";
   }
 }
 
-inline std::string spell_setting(const Setting& setting) {
-  if (setting.kind == Setting::size) return std::to_string(static_cast<std::size_t>(setting.value));
-  return setting.kind == Setting::number ? spell_number(setting.value) : std::string{setting.text};
+template <class Self>
+std::string spell_setting(const protocol::Setting& setting) {
+  if constexpr (HasExpression<Self>) {
+    if (setting.kind == protocol::Setting::expression)
+      return activation_argument(spell_expression(Self::expression));
+  }
+  if (setting.kind == protocol::Setting::integer)
+    return std::to_string(static_cast<long long>(setting.value));
+  if (setting.kind == protocol::Setting::number) return spell_number(setting.value);
+  return setting.kind == protocol::Setting::literal ? spell_text(setting.text)
+                                                    : std::string{setting.text};
 }
 
-/// "Name<settings, children>", without the last settings while they have their defaults.
+template <class L>
+Description description_of();
+
+/// The last settings are left out while they have their defaults.
 template <class Self, class... Children>
-std::string spell_record(const Record<Self, Children...>& record) {
+Description read_record(const protocol::Record<Self, Children...>& record, std::string_view scope) {
+  const bool holds_layers = Sequence<Self> || std::derived_from<Self, Join>;
+  Description result{std::string{scope}.append(record.name),
+                     record.count + sizeof...(Children) > 0 || holds_layers};
   std::size_t count = record.count;
   while (count > 0 && record.settings[count - 1].is_default) --count;
-  std::vector<std::string> arguments;
-  arguments.reserve(count + sizeof...(Children));
-  for (std::size_t i = 0; i < count; ++i) arguments.push_back(spell_setting(record.settings[i]));
-  (arguments.push_back(describe<Children>()), ...);
-  // A layer that could hold others is a template even if it holds none, as `Seq<>` is.
-  const bool is_template = !arguments.empty() || (!HasForward<Self> && !Elementwise<Self>);
-  return is_template ? spell_template(record.name, arguments) : std::string{record.name};
+  for (std::size_t i = 0; i < count; ++i)
+    result.arguments.push_back({spell_setting<Self>(record.settings[i])});
+  for (const auto child : std::initializer_list<Description (*)()>{description_of<Children>...}) {
+    result.arguments.push_back(child());
+  }
+  return result;
 }
 
-template <auto Expression>
-std::string spell_record(const Record<Activation<Expression>>& record) {
-  return spell_template(record.name, std::array{activation_argument(spell_expression(Expression))});
+template <class L>
+Description description_of() {
+  if constexpr (requires { L::description(); }) {
+    return {std::string{"user::"}.append(L::description())};
+  } else if constexpr (Recorded<L>) {
+    return read_record(L::record, BuiltIn<L> ? "" : "user::");
+  } else if constexpr (AnyLayer<L>) {
+    return {"user::" + class_name<L>()};
+  } else {
+    return {spell_text(L::quoted.view())};
+  }
 }
 
 /// Whether `describe` gives C++ source for this layer, which it does unless it holds a user's.
-template <AnyLayer L>
+template <class L>
 consteval bool has_source() {
-  if constexpr (Labelled<L> && !requires { L::description(); }) {
-    return has_source<typename L::Inner>();
-  } else if constexpr (BuiltIn<L>) {
-    return []<class Self, class... Children>(Record<Self, Children...>) {
-      return (has_source<Children>() && ...);
+  if constexpr (BuiltIn<L>) {
+    return []<class Self, class... Children>(protocol::Record<Self, Children...>) {
+      return std::min({true, has_source<Children>()...});
     }(L::record);
   } else {
-    return false;
+    return !AnyLayer<L>;
   }
 }
 
 }  // namespace detail
 
+/// Such as "Seq<Linear<8, 64>, Tanh>"; the same on every compiler and target. A struct that derives
+/// from a layer, and has no `forward` of its own, is described as that layer; and so a user's
+/// activation by its expression. A user's own layer is "user::" and then its static
+/// `description()`, its record, or else its name.
 template <detail::AnyLayer L>
 std::string describe() {
-  if constexpr (requires { L::description(); }) {
-    return std::string{"user::"}.append(L::description());
-  } else if constexpr (detail::Labelled<L>) {
-    return detail::spell_template(
-        "Named", std::array{detail::spell_text(L::label.view()), describe<typename L::Inner>()});
-  } else if constexpr (detail::BuiltIn<L>) {
-    return detail::spell_record(L::record);
-  } else {
-    return "user::" + detail::class_name<L>();
-  }
+  return detail::description_of<L>().text();
 }
 
 }  // namespace typenet::inline TYPENET_TARGET

@@ -39,33 +39,32 @@ template <AnyModel M>
 consteval auto routines_of() {
   using T = typename M::Scalar;
   using G = typename M::Graph;
-  using Whole = Inference<G, typename G::Whole, T>;
+  using Whole = Inference<G, G::output, T>;
   const auto many = [](const T* weights, std::size_t count, auto x, auto y, std::size_t threads) {
     Whole::many({weights, true}, {x.data, count, x.row_stride, x.column_stride},
                 {y.data, count, y.row_stride, y.column_stride}, threads);
   };
   return embedded::Routines<T>{instruction_set, run_constant<Whole, T>,
-                               run_constant<Inference<G, Scores<G>, T>, T>, many};
+                               run_constant<Inference<G, scores_node<G>, T>, T>, many};
 }
 
 /// The home of numbers that lie in `Array`, and are run by the routines that `Chosen` returns.
 template <const auto& Array, auto Chosen>
 struct Dispatched : Embedded<Array> {
-  template <class G, class Chain, class T>
-  struct Engine : Inference<G, Chain, T> {
+  template <class G, std::size_t Node, class T>
+  struct Engine : Inference<G, Node, T> {
     template <std::size_t Lanes = 0>
     static constexpr void one(WeightArray<T> weights, typename Engine::Inputs x,
                               typename Engine::Outputs y) {
       if constexpr (Lanes == 1) {
-        Inference<G, Chain, T>::template one<1>(weights, x, y);
+        Inference<G, Node, T>::template one<1>(weights, x, y);
       } else {
         one_call(weights, x.data, y.data);
       }
     }
 
     static void one_call(WeightArray<T> weights, const T* x, T* y) {
-      (std::same_as<Chain, typename G::Whole> ? Chosen().outputs : Chosen().scores)(weights.data, x,
-                                                                                    y);
+      (Node == G::output ? Chosen().outputs : Chosen().scores)(weights.data, x, y);
     }
 
     static void many(WeightArray<T> weights, typename Engine::Inputs x, typename Engine::Outputs y,

@@ -8,9 +8,8 @@
 
 #include <typenet/core/buffer.hpp>
 #include <typenet/core/threads.hpp>
-#include <typenet/kernel/map.hpp>
+#include <typenet/graph/program.hpp>
 #include <typenet/model/layout.hpp>
-#include <typenet/model/program.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
@@ -30,26 +29,30 @@ struct WeightArray {
 /// Whether a call may take its workspace from the heap, if one row alone exceeds the budget.
 enum class MayAllocate : bool { no, yes };
 
-/// Runs `Chain`, which is all or the front of the graph `G`.
-template <class G, class Chain, class T>
+/// Computes the result of one node of the graph `G`. It is a flat row, unless `ByPosition` asks
+/// `each_chunk` for a row for each position.
+template <class G, std::size_t Node, class T, bool ByPosition = false>
 class Inference {
-  using Run = Program<Chain>;
-  using Choice = Layouts<G, T, false, Run::scratch, stack_budget / sizeof(T)>;
-  template <class Layout, class Observer = protocol::Unobserved>
-  using Pass = protocol::Pass<Layout, protocol::Mode::inference, Observer, G::format>;
+  using Run = Program<G, graph::Goal{Node, graph::Gradients::none, ByPosition}>;
+  using Choice = Layouts<G, T, false, Run::room, Run::positions, stack_budget / sizeof(T)>;
+  template <class Layout>
+  using Pass = protocol::Pass<Layout, protocol::Mode::inference, G::format>;
 
  public:
-  using Inputs = RowView<const T, Chain::inputs>;
-  using Outputs = RowView<T, Chain::outputs>;
+  static constexpr std::size_t input_width = G::inputs;
+  static constexpr std::size_t width = G::table.nodes[Node].shape.count();
+  using Inputs = RowView<const T, G::inputs>;
+  using Outputs = RowView<T, width>;
 
   /// `Lanes` is 1 in constant evaluation.
   template <std::size_t Lanes = Choice::lanes>
   TYPENET_INLINE static constexpr void one(WeightArray<T> weights, Inputs input, Outputs output) {
-    alignas(cache_line) T workspace[Run::scratch];
-    const Pass<kernel::AcrossFeatures<T, Lanes>> pass{.weights = weights.data,
-                                                      .workspace = workspace,
-                                                      .capacity = 1,
-                                                      .weights_known_finite = weights.known_finite};
+    alignas(cache_line) T workspace[Run::room];
+    const Pass<typename Choice::template OneRowOf<Lanes>> pass{
+        .weights = weights.data,
+        .workspace = workspace,
+        .capacity = 1,
+        .weights_known_finite = weights.known_finite};
     input.count = output.count = 1;
     transfer(output, Run::forward(pass, Run::input(pass, input)));
   }
@@ -67,7 +70,7 @@ class Inference {
   }
 
   TYPENET_INLINE static void many(WeightArray<T> weights, Inputs inputs, Outputs outputs) {
-    if constexpr (Choice::across_rows && Chain::tiny) {
+    if constexpr (Choice::across_rows && Run::tiny) {
       if (inputs.contiguous() && outputs.contiguous()) {
         const std::size_t done =
             whole_groups(weights.data, inputs.data, outputs.data, inputs.count);
@@ -95,21 +98,20 @@ class Inference {
   }
 
   /// Calls `take(first row, block of outputs)` for each chunk of the rows.
-  template <MayAllocate Heap, class Layout = typename Choice::Many, class Observer>
+  template <MayAllocate Heap, class Layout = typename Choice::Many>
   TYPENET_NOINLINE static void each_chunk(WeightArray<T> weights, const Inputs& inputs,
-                                          Observer observer, const auto& take) {
+                                          const auto& take) {
     constexpr std::size_t chunk = Choice::chunk(Choice::across_rows ? 1 : 4 * Choice::lanes);
-    constexpr std::size_t size = Run::scratch * chunk;
+    constexpr std::size_t size = Run::room * chunk;
     constexpr bool on_heap = Heap == MayAllocate::yes && size * sizeof(T) > stack_budget;
     struct Allocated : Buffer<T> {
       Allocated() : Buffer<T>{size} {}
     };
     alignas(cache_line) std::conditional_t<on_heap, Allocated, std::array<T, size>> workspace;
-    const Pass<Layout, Observer> pass{.weights = weights.data,
-                                      .workspace = workspace.data(),
-                                      .capacity = chunk,
-                                      .weights_known_finite = weights.known_finite,
-                                      .observer = observer};
+    const Pass<Layout> pass{.weights = weights.data,
+                            .workspace = workspace.data(),
+                            .capacity = chunk,
+                            .weights_known_finite = weights.known_finite};
     for (std::size_t first = 0; first < inputs.count; first += chunk) {
       const Inputs rows = inputs.part(first, std::min(chunk, inputs.count - first));
       take(first, Run::forward(pass, Run::input(pass, rows)));
@@ -118,19 +120,17 @@ class Inference {
 
   /// One `backward` for each output, into that row of `jacobian`.
   TYPENET_NOINLINE static void jacobian(const T* weights, const T* input,
-                                        RowView<T, Chain::inputs> jacobian) {
-    alignas(cache_line) T workspace[Run::tape + protocol::footprint(Chain::inputs)];
-    const protocol::Pass<typename Choice::OneRow, protocol::Mode::jacobian, protocol::Unobserved,
-                         G::format>
-        pass{weights, workspace, 1};
-    const auto x = Run::input(pass, Inputs{input, 1});
-    const auto dx = pass.template block<Chain::inputs>(Run::tape, 1);
-    const auto dy = Run::forward(pass, x);
-    for (std::size_t output = 0; output < Chain::outputs; ++output) {
+                                        RowView<T, G::inputs> jacobian) {
+    using Both = Program<G, graph::Goal{Node, graph::Gradients::of_weights_and_input}>;
+    alignas(cache_line) T workspace[Both::room];
+    const protocol::Pass<typename Choice::OneRow, protocol::Mode::jacobian, G::format> pass{
+        weights, workspace, 1};
+    const auto x = Both::input(pass, Inputs{input, 1});
+    const auto dy = Both::forward(pass, x);
+    for (std::size_t output = 0; output < width; ++output) {
       map(dy, kernel::same, kernel::Constant<0>{});
       dy.value(0, output) = 1;
-      Run::backward(pass, x, dx);
-      transfer(jacobian.part(output, 1), dx);
+      transfer(jacobian.part(output, 1), Both::backward(pass, x));
     }
   }
 
@@ -138,9 +138,9 @@ class Inference {
   template <class Layout>
   TYPENET_INLINE static void in_chunks(WeightArray<T> weights, Inputs inputs, Outputs outputs) {
     if (inputs.count > 0) {
-      each_chunk<MayAllocate::no, Layout>(
-          weights, inputs, protocol::Unobserved{},
-          [outputs](std::size_t first, auto y) { transfer(outputs.part(first, y.count), y); });
+      each_chunk<MayAllocate::no, Layout>(weights, inputs, [outputs](std::size_t first, auto y) {
+        transfer(outputs.part(first, y.count), y);
+      });
     }
   }
 
@@ -151,21 +151,21 @@ class Inference {
     constexpr std::size_t group = Choice::Many::group;
     std::size_t row = 0;
     for (; row + group <= count; row += group) {
-      alignas(cache_line) T workspace[Run::scratch * group];
+      alignas(cache_line) T workspace[Run::room * group];
       const Pass<typename Choice::Many> pass{weights, workspace, group};
-      transfer(Outputs{y + row * Chain::outputs, group},
-               Run::forward(pass, Run::input(pass, Inputs{x + row * Chain::inputs, group})));
+      transfer(Outputs{y + row * width, group},
+               Run::forward(pass, Run::input(pass, Inputs{x + row * G::inputs, group})));
     }
     return row;
   }
 
   TYPENET_NOINLINE static void one_strided(WeightArray<T> weights, const Inputs& input,
                                            const Outputs& output) {
-    T x[padded(Chain::inputs)];
-    T y[padded(Chain::outputs)];
-    transfer(input.part(0, 1), kernel::Block<T, typename Choice::OneRow, Chain::inputs>{{1}, x});
+    T x[padded(G::inputs)];
+    T y[padded(width)];
+    transfer(input.part(0, 1), kernel::Block<T, typename Choice::OneRow, G::inputs>{{1}, x});
     one_call(weights, x, y);
-    transfer(output.part(0, 1), kernel::Block<T, typename Choice::OneRow, Chain::outputs>{{1}, y});
+    transfer(output.part(0, 1), kernel::Block<T, typename Choice::OneRow, width>{{1}, y});
   }
 };
 

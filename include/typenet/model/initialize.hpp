@@ -27,13 +27,13 @@ struct Zeros {
 
 struct He {
   static constexpr double squared_bound(const protocol::Tensor& tensor) {
-    return tensor.rank == 2 ? 6 / static_cast<double>(tensor.columns) : 0;
+    return tensor.is_matrix ? 6 / static_cast<double>(tensor.fan_in) : 0;
   }
 };
 
 struct Xavier {
   static constexpr double squared_bound(const protocol::Tensor& tensor) {
-    return tensor.rank == 2 ? 6 / static_cast<double>(tensor.rows + tensor.columns) : 0;
+    return tensor.is_matrix ? 6 / static_cast<double>(tensor.fan_in + tensor.rows) : 0;
   }
 };
 

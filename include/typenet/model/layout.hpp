@@ -14,12 +14,9 @@
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// In bytes, on the processors that have the least.
-inline constexpr std::size_t first_cache = std::size_t{32} * 1024;
-
 /// The weights of a tensor that inference skips where their inputs are zero.
 constexpr std::size_t skippable(const protocol::Tensor& tensor, std::size_t lanes) {
-  return tensor.rank == 2
+  return tensor.is_matrix
              ? tensor.columns * kernel::sparse_columns(tensor.columns, tensor.rows, lanes)
              : 0;
 }
@@ -45,7 +42,7 @@ struct Costs {
     across_features = (round_up(inputs, lanes) + round_up(outputs, lanes)) / 2;
     bool first = true;
     for (const protocol::Tensor& tensor : tensors) {
-      if (tensor.rank == 2) {
+      if (tensor.is_matrix) {
         const kernel::Panels panels = tensor.panels();
         const std::size_t products = panels.depth * round_up(panels.width, lanes);
         const std::size_t folds = products / 3 + 3 * panels.depth * lanes;
@@ -67,26 +64,29 @@ struct Costs {
   }
 };
 
-/// The layouts for the graph `G`, whose workspace takes `Room` values a row and at most `Budget`.
-template <class G, class T, bool Training, std::size_t Room, std::size_t Budget = SIZE_MAX>
+/// The layouts for the graph `G`. Its workspace takes `Room` values a row, and at most `Budget` in
+/// all. Its layers see each row as up to `Positions` rows.
+template <class G, class T, bool Training, std::size_t Room, std::size_t Positions,
+          std::size_t Budget = SIZE_MAX>
 struct Layouts {
   static constexpr std::size_t lanes = simd::native_lanes<T>;
-  static constexpr Costs costs{G::tensors, G::inputs, G::outputs,
-                               lanes,      Training,  G::Whole::rectified};
+  static constexpr Costs costs{G::tensors, G::inputs, G::outputs, lanes, Training, G::rectified};
 
-  using OneRow = kernel::AcrossFeatures<T, lanes>;
+  template <std::size_t Lanes>
+  using OneRowOf = kernel::AcrossFeatures<T, Lanes, (Positions > 1 ? kernel::tile_rows : 1)>;
+  using OneRow = OneRowOf<lanes>;
   using Rows = kernel::AcrossRows<T, lanes>;
   using Features = kernel::AcrossFeatures<T, lanes, kernel::tile_rows>;
 
   /// In inference a near tie goes to the layout that wastes nothing on a short last group.
-  static constexpr bool across_rows = lanes > 1 &&
+  static constexpr bool across_rows = lanes > 1 && Positions == 1 &&
                                       (costs.across_rows * (Training ? 32 : 33) / 32 <=
                                        costs.across_features) &&
                                       (Rows::group * Room <= Budget);
   using Many = std::conditional_t<across_rows, Rows, Features>;
 
   /// Whether the weights stay in the first cache, so that rows gain little by sharing their loads.
-  static constexpr bool light = G::extent * sizeof(T) <= first_cache;
+  static constexpr bool light = G::extent * sizeof(T) <= threshold::first_cache;
   using Few = std::conditional_t<light, OneRow, Features>;
   /// Up to this many rows are quicker as `Few` than as a group.
   static constexpr std::size_t few =
@@ -95,21 +95,22 @@ struct Layouts {
                              Rows::group * 3 / 4)
                   : 0;
 
-  /// Of `most` threads, those that gain on so many rows: each needs enough
-  /// work to pay for waking it, and enough rows to pay for fetching the weights.
+  /// How many threads, up to `most`, gain on so many rows.
   static constexpr std::size_t threads(std::size_t most, std::size_t rows) {
-    constexpr std::size_t least_operations = 32'768;
     const std::size_t least_rows =
-        std::max<std::size_t>(least_operations * lanes / costs.across_rows, 32);
+        divide_up(std::max(threshold::operations_for_a_thread * lanes / costs.across_rows,
+                           threshold::rows_for_a_thread),
+                  Positions);
     return std::clamp<std::size_t>(rows / least_rows, 1, most);
   }
 
   /// The rows to take at a time: at least `least`, and more while they stay in the first cache.
   static constexpr std::size_t chunk(std::size_t least) {
-    constexpr std::size_t unit = across_rows ? Rows::group : Features::height;
-    constexpr std::size_t cached = lanes == 1 ? 0 : first_cache / sizeof(T) / Room;
+    constexpr std::size_t unit = across_rows ? Rows::group : divide_up(Features::height, Positions);
+    constexpr std::size_t cached = lanes == 1 ? 0 : threshold::first_cache / sizeof(T) / Room;
     const std::size_t wanted =
-        std::max(round_up(least, unit), std::min<std::size_t>(cached, 256) / unit * unit);
+        std::max(round_up(divide_up(least, Positions), unit),
+                 std::min<std::size_t>(cached, threshold::longest_chunk) / unit * unit);
     const std::size_t allowed = Budget / Room;
     return std::max<std::size_t>(std::min(wanted, allowed < unit ? allowed : allowed / unit * unit),
                                  1);

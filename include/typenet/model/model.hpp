@@ -14,28 +14,33 @@
 #include <typenet/model/inference.hpp>
 #include <typenet/model/initialize.hpp>
 #include <typenet/model/mix.hpp>
+#include <typenet/model/ports.hpp>
 #include <typenet/model/storage.hpp>
 #include <typenet/model/tensor_view.hpp>
 
 namespace typenet::inline TYPENET_TARGET {
 namespace detail {
 
-/// The chain that `classify` runs.
+/// The node whose result `classify` compares. A last softmax would not change which is largest.
 template <class G>
-using Scores =
-    std::conditional_t<AnySoftmax<typename G::Last>, typename G::BeforeLast, typename G::Whole>;
+inline constexpr std::size_t scores_node =
+    AnySoftmax<typename G::Last> && G::last_takes_one_row ? G::before_last : G::output;
 
 /// Where a model's numbers lie, and what runs on them. `ConstantModel` has homes of its own.
 struct Owned {
   template <class T, std::size_t N, bool Static>
   using Storage =
       std::conditional_t<Static || N * sizeof(T) <= small_model_bytes, InPlace<T, N>, OnHeap<T, N>>;
-  template <class G, class Chain, class T>
-  using Engine = Inference<G, Chain, T>;
+  template <class G, std::size_t Node, class T>
+  using Engine = Inference<G, Node, T>;
 };
 
 template <class T>
 concept Storable = simd::Real<T> || std::same_as<T, BFloat16>;
+
+/// The number type of rows and results, when weights are stored as `Stored`.
+template <Storable Stored>
+using ScalarOf = std::conditional_t<simd::Real<Stored>, Stored, float>;
 
 /// `T`, or while a wrong one is being reported, a number type that causes no further errors.
 template <class T>
@@ -44,18 +49,31 @@ using StorableOrFloat = std::conditional_t<Storable<T>, T, float>;
 template <class Net, class T>
 using ModelMistake = std::conditional_t<Storable<T>, Mistake<Net>, compile_error::NumberType<T>>;
 
+/// Checks users' rows, and has the `Engine` compute their results.
+template <class Engine, class T, class Inputs, class Outputs>
+void predict(WeightArray<T> weights, const Inputs& input_rows, Outputs& output_rows,
+             Threads threads) {
+  const auto from =
+      as_rows<const T, Engine::input_width, compile_error::InputWidth>(input_rows, "inputs");
+  const auto to = as_rows<T, Engine::width, compile_error::OutputWidth>(output_rows, "outputs");
+  same_row_count<Inputs, Engine::input_width, Outputs, Engine::width>();
+  expect_apart(from, to, "outputs");
+  Engine::many(weights, from, to, checked(threads));
+}
+
 /// The members of `Model` and, with `Static`, of `StaticModel`.
 template <class Network, Storable Stored, bool Static, class Home = Owned>
-class BasicModel {
-  using T = std::conditional_t<simd::Real<Stored>, Stored, float>;
+class BasicModel : public CallWithPorts<BasicModel<Network, Stored, Static, Home>, ScalarOf<Stored>,
+                                        PortSizes<Graph<Network>>> {
+  using T = ScalarOf<Stored>;
 
  public:
   using Basic = BasicModel;
   using Net = Network;
   using Number = Stored;
   using Scalar = T;  ///< Of rows and results.
-  using Graph = std::conditional_t<simd::Real<Stored>, GraphOf<Net>,
-                                   InFormat<GraphOf<Net>, format_of<Stored>>>;
+  using Graph = std::conditional_t<simd::Real<Stored>, detail::Graph<Net>,
+                                   InFormat<detail::Graph<Net>, format_of<Stored>>>;
 
   static constexpr std::size_t inputs = Graph::inputs;
   static constexpr std::size_t outputs = Graph::outputs;
@@ -76,24 +94,22 @@ class BasicModel {
     draw<Scheme, T>(tensors, storage_.data(), seed);
   }
 
+  using BasicModel::CallWithPorts::operator();
+
   /// One row: a contiguous range, or a braced list.
   template <class Row>
   TYPENET_INLINE constexpr std::array<T, outputs> operator()(const Row& row) const {
-    return run<typename Graph::Whole>(one_row<ValidNetwork<Net>, T, inputs>(row));
+    return run<Graph::output>(one_row<ValidNetwork<Net>, T, inputs>(row));
   }
   template <std::size_t N>
   TYPENET_INLINE constexpr std::array<T, outputs> operator()(const T (&row)[N]) const {
-    return run<typename Graph::Whole>(one_row<ValidNetwork<Net>, T, inputs>(row));
+    return run<Graph::output>(one_row<ValidNetwork<Net>, T, inputs>(row));
   }
 
   template <class Inputs, class Outputs>
   void predict(const Inputs& input_rows, Outputs&& output_rows, Threads threads = {}) const {
     if constexpr (ValidNetwork<Net>) {
-      const auto from = as_rows<const T, inputs, compile_error::InputWidth>(input_rows, "inputs");
-      const auto to = as_rows<T, outputs, compile_error::OutputWidth>(output_rows, "outputs");
-      same_row_count<Inputs, inputs, Outputs, outputs>();
-      expect_apart(from, to, "outputs");
-      Engine<typename Graph::Whole>::many(weight_array(), from, to, checked(threads));
+      detail::predict<Engine<Graph::output>>(weight_array(), input_rows, output_rows, threads);
     }
   }
 
@@ -130,7 +146,7 @@ class BasicModel {
       }
       std::array<T, inputs> point;  // A copy, so that `out` may overlap the row.
       std::copy_n(one_row<true, T, inputs>(row), inputs, point.data());
-      Engine<typename Graph::Whole>::jacobian(storage_.data(), point.data(), to);
+      Engine<Graph::output>::jacobian(storage_.data(), point.data(), to);
     }
   }
   template <std::size_t N, class Out>
@@ -202,14 +218,7 @@ class BasicModel {
   /// Calls `change` with a pointer to those numbers, to write through until it returns.
   constexpr void rewrite(std::invocable<T*> auto change) { change(storage_.data()); }
 
- protected:
-  /// For a home that already holds the numbers.
-  constexpr explicit BasicModel(Home /*home*/) {}
-
- private:
-  template <class Chain>
-  using Engine = typename Home::template Engine<Graph, Chain, T>;
-
+  /// Those numbers as the library's own passes take them.
   [[nodiscard]] TYPENET_INLINE constexpr WeightArray<T> weight_array() const {
     if constexpr (may_skip_zeros<T>(tensors)) {
       return {storage_.data(), storage_.known_finite([](const T* values) {
@@ -220,18 +229,26 @@ class BasicModel {
     }
   }
 
-  template <class Chain>
+ protected:
+  /// For a home that already holds the numbers.
+  constexpr explicit BasicModel(Home /*home*/) {}
+
+ private:
+  template <std::size_t Node>
+  using Engine = typename Home::template Engine<Graph, Node, T>;
+
+  template <std::size_t Node>
   TYPENET_INLINE constexpr std::array<T, outputs> run(const T* row) const {
     std::array<T, outputs> result{};
     if constexpr (ValidNetwork<Net>) {
-      using Run = Engine<Chain>;
+      using Run = Engine<Node>;
       if constexpr (Static) {
         if (std::is_constant_evaluated()) {
           Run::template one<1>(storage_.data(), {row}, {result.data()});
           return result;
         }
       }
-      if constexpr (parameter_count <= 256) {
+      if constexpr (parameter_count <= threshold::inlined_parameters) {
         Run::one(storage_.data(), {row}, {result.data()});
       } else {
         Run::one_call(weight_array(), row, result.data());
@@ -245,7 +262,7 @@ class BasicModel {
     static_assert(
         outputs > 1 || Computes<Last, Sigmoid> || Computes<Last, Step> || !ValidNetwork<Net>,
         "to classify with one output, the network must end in Sigmoid or Step");
-    const auto scores = run<Scores<Graph>>(row);
+    const auto scores = run<scores_node<Graph>>(row);
     if constexpr (outputs == 1) {
       return scores[0] >= T{0.5} ? 1 : 0;
     }

@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <typenet/simd/target.hpp>
 
@@ -77,6 +78,25 @@ inline std::string spell_list(std::span<const std::string> items) {
 inline std::string spell_template(std::string_view name, std::span<const std::string> arguments) {
   return std::string{name}.append("<").append(spell_list(arguments)).append(">");
 }
+
+/// A layer, or one of its settings, as a tree. `describe` prints it, and files are checked against
+/// it.
+struct Description {
+  std::string name;
+  bool is_template = false;
+  std::vector<Description> arguments{};
+
+  [[nodiscard]] std::vector<std::string> spelled_arguments() const {
+    std::vector<std::string> texts;
+    texts.reserve(arguments.size());
+    for (const Description& argument : arguments) texts.push_back(argument.text());
+    return texts;
+  }
+
+  [[nodiscard]] std::string text() const {
+    return is_template ? spell_template(name, spelled_arguments()) : name;
+  }
+};
 
 /// An expression from `spell_call` without its outermost parentheses.
 inline std::string bare(const std::string& expression) {

@@ -105,7 +105,7 @@ constexpr void assign_tensor(T* values, const Source& source) {
   if constexpr (Lookup<Net, Name>::found) {
     const protocol::Tensor& tensor = G::tensors[Lookup<Net, Name>::index];
     constexpr std::size_t size = G::tensors[Lookup<Net, Name>::index].size();
-    constexpr std::size_t columns = G::tensors[Lookup<Net, Name>::index].columns;
+    constexpr std::size_t columns = G::tensors[Lookup<Net, Name>::index].shape.last();
     constexpr std::size_t width = RowTraits<const Source>::width;
     constexpr std::size_t shown = RowTraits<const Source>::values;
     if constexpr (width != 0 && width != columns) {

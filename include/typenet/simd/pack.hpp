@@ -82,10 +82,15 @@ struct Pack {
     return values;
   }
 
+  /// Lane i holds i.
+  TYPENET_INLINE static constexpr Pack indices() {
+    constexpr std::array<T, 16> all{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return load(all.data());
+  }
+
   /// Holds in the first `count` lanes.
   TYPENET_INLINE static constexpr Test first(std::size_t count) {
-    constexpr std::array<T, 16> indices{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return load(indices.data()) < static_cast<int>(count);
+    return indices() < static_cast<int>(count);
   }
 
   TYPENET_INLINE friend constexpr Pack operator-(Pack a) { return -a.value; }

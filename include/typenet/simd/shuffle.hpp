@@ -46,6 +46,14 @@ struct RepeatLast {
   static constexpr int of(std::size_t i) { return static_cast<int>(i < Count ? i : Count - 1); }
 };
 
+/// The first `Count` lanes of one pack, and then the first lanes of another.
+template <std::size_t Lanes, std::size_t Count>
+struct Append {
+  static constexpr int of(std::size_t i) {
+    return static_cast<int>(i < Count ? i : Lanes + i - Count);
+  }
+};
+
 /// The even or the odd lanes of two packs, in the order that costs one instruction: within each
 /// 16 bytes in the early rounds, and by whole 16 bytes in the later ones. Over all rounds
 /// (`Span` = 1, 2, 4, ...) each bit of a lane's index is split on once.

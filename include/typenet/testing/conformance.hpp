@@ -23,7 +23,7 @@ class Laws {
       : tensors_{G::tensors},
         inputs_{G::inputs},
         outputs_{G::outputs},
-        whole_batch_{G::Whole::whole_batch},
+        whole_batch_{G::whole_batch},
         tolerance_{tolerance} {}
 
   /// `backward` gives the derivatives of `forward`.
@@ -36,7 +36,7 @@ class Laws {
     }
     Doubles gradients = exact.gradients;
     for (const protocol::Tensor& tensor : tensors_) {
-      const bool trained = tensor.role == protocol::Role::trained && !gradients.empty();
+      const bool trained = tensor.learns() && !gradients.empty();
       for (std::size_t i = 0; trained && i < tensor.size(); i += 1 + tensor.size() / most_probes) {
         const std::size_t at = tensor.position(i / tensor.columns, i % tensor.columns);
         gradients[at] = difference(runner, point, point.weights[at]);
@@ -136,7 +136,7 @@ std::string check_passes() {
   using Features =
       detail::kernel::AcrossFeatures<T, detail::simd::native_lanes<T>, detail::kernel::tile_rows>;
 
-  Laws laws{std::type_identity<detail::GraphOf<Net>>{}, rounding<T>};
+  Laws laws{std::type_identity<detail::Graph<Net>>{}, rounding<T>};
   laws.differences("finite differences in training", run<Net, Plain, training>);
   laws.differences("finite differences in evaluation", run<Net, Plain, jacobian>);
   laws.agreement("training, lanes across rows", run<Net, Rows, training>,
@@ -150,16 +150,24 @@ std::string check_passes() {
   return laws.faults();
 }
 
+/// A layer that only keeps its neighbours from being fused.
+struct Copy : protocol::Layer {
+  static constexpr void forward(auto /*context*/, auto x, auto y) {
+    map(y, detail::kernel::same, x);
+  }
+  static void backward(auto context, auto /*x*/, auto dy, auto dx) { forward(context, dy, dx); }
+};
+
 /// The layer gives the same fused with its neighbours as with a copy between them.
 template <class L, std::size_t Width, detail::simd::Real T = float>
 std::string check_fusion() {
   using Before = std::conditional_t<detail::Elementwise<L>, Linear<Width, Width>, Tanh>;
   using After = std::conditional_t<detail::Elementwise<L>, Linear<Width, 2>, SiLU>;
   using Fused = Seq<Input<Width>, Before, L, After>;
-  using Apart = Seq<Input<Width>, Before, detail::Copy, L, detail::Copy, After>;
+  using Apart = Seq<Input<Width>, Before, Copy, L, Copy, After>;
   using Layout = detail::kernel::AcrossFeatures<T, detail::simd::native_lanes<T>>;
 
-  Laws laws{std::type_identity<detail::GraphOf<Fused>>{}, rounding<T>};
+  Laws laws{std::type_identity<detail::Graph<Fused>>{}, rounding<T>};
   laws.agreement("fused against unfused", run<Fused, Layout, protocol::Mode::jacobian>,
                  run<Apart, Layout, protocol::Mode::jacobian>);
   return laws.faults();

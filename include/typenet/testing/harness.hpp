@@ -5,11 +5,12 @@
 #include <cmath>
 #include <cstddef>
 #include <limits>
+#include <type_traits>
 #include <vector>
 
+#include <typenet/graph/program.hpp>
 #include <typenet/model/initialize.hpp>
 #include <typenet/model/network.hpp>
-#include <typenet/model/program.hpp>
 
 namespace typenet::inline TYPENET_TARGET::testing {
 
@@ -58,22 +59,27 @@ std::vector<T> converted(const auto& values) {
   return result;
 }
 
-/// The workspace starts as NaN, so that any value that is used before it is written shows.
-template <class Net, class Layout, protocol::Mode Mode>
+/// The workspace starts as NaN, so that any value that is used before it is written shows. Rows
+/// with several positions always have their lanes across features.
+template <class Net, class Wanted, protocol::Mode Mode>
 Outcome run(const Sample& sample) {
-  using T = typename Layout::Scalar;
-  using G = detail::GraphOf<Net>;
-  using Program = detail::Program<typename G::Whole>;
+  using T = typename Wanted::Scalar;
+  using G = detail::Graph<Net>;
+  using Program =
+      detail::Program<G, detail::graph::Goal{G::output,
+                                             Mode == protocol::Mode::inference
+                                                 ? detail::graph::Gradients::none
+                                                 : detail::graph::Gradients::of_weights_and_input}>;
+  using Layout = std::conditional_t<Wanted::across_rows && (Program::positions > 1),
+                                    detail::kernel::AcrossFeatures<T, Wanted::lanes>, Wanted>;
   using Pass = protocol::Pass<Layout, Mode>;
 
   const std::size_t rows = sample.rows;
   const std::size_t capacity = detail::round_up(rows, Layout::group);
-  const std::size_t room =
-      Pass::keeps ? Program::tape + protocol::footprint(G::inputs) : Program::scratch;
   const std::vector<T> weights = converted<T>(sample.weights);
   const std::vector<T> inputs = converted<T>(sample.x);
   const std::vector<T> dy = converted<T>(sample.dy);
-  std::vector<T> workspace(room * capacity + 1, std::numeric_limits<T>::quiet_NaN());
+  std::vector<T> workspace(Program::room * capacity + 1, std::numeric_limits<T>::quiet_NaN());
   std::vector<T> outputs(rows * G::outputs);
   std::vector<T> dx(Pass::keeps ? rows * G::inputs : 0);
   std::vector<T> gradients(Pass::training ? G::extent : 0);
@@ -83,10 +89,8 @@ Outcome run(const Sample& sample) {
   const auto y = Program::forward(pass, x);
   transfer(RowView<T, G::outputs>{outputs.data(), rows}, y);
   if constexpr (Pass::keeps) {
-    const auto block = pass.template block<G::inputs>(Program::tape, rows);
     transfer(RowView<const T, G::outputs>{dy.data(), rows}, y);
-    Program::backward(pass, x, block);
-    transfer(RowView<T, G::inputs>{dx.data(), rows}, block);
+    transfer(RowView<T, G::inputs>{dx.data(), rows}, Program::backward(pass, x));
   }
   return {converted<double>(outputs), converted<double>(dx), converted<double>(gradients)};
 }

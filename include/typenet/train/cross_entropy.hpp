@@ -9,7 +9,7 @@ namespace typenet::inline TYPENET_TARGET {
 struct CrossEntropy {
   template <class G>
   static consteval bool absorbs() {
-    return detail::AnySoftmax<typename G::Last>;
+    return detail::AnySoftmax<typename G::Last> && G::last_takes_one_row;
   }
 
   /// It multiplies the targets by their weights, in place.

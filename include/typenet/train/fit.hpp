@@ -212,8 +212,8 @@ class Fit {
   std::size_t size_ =
       std::min(static_cast<std::size_t>(std::max(options_.batch_size, 1)), data_.count());
   /// A last row that `BatchNorm` could not take alone joins the batch before it.
-  std::size_t batches_ = divide_up(
-      data_.count() - (G::Whole::whole_batch && data_.count() % size_ == 1 ? 1 : 0), size_);
+  std::size_t batches_ =
+      divide_up(data_.count() - (G::needs_two_rows && data_.count() % size_ == 1 ? 1 : 0), size_);
   Buffer<std::uint32_t> order_;
   std::vector<T> best_;
   std::optional<Progress> progress_;

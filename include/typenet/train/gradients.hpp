@@ -53,7 +53,7 @@ struct Stretches {
 
 template <class G>
 inline constexpr Stretches<G> trained_stretches{
-    [](const protocol::Tensor& tensor) { return tensor.role == protocol::Role::trained; }};
+    [](const protocol::Tensor& tensor) { return tensor.learns(); }};
 
 /// The size of the largest of some gradients. See `kernel::moderate_exponent`.
 enum class Magnitude : std::uint8_t { moderate, large, not_finite };
@@ -138,7 +138,7 @@ class Gradients {
 
  private:
   static constexpr Stretches<G> small_tensors{[](const protocol::Tensor& tensor) {
-    return tensor.rank < 2 || !kernel::is_large(tensor.extent);
+    return !tensor.is_matrix || !kernel::is_large(tensor.extent);
   }};
 
   /// The norm, computed on the gradients times `factor`. Short sums keep their precision.

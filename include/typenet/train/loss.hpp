@@ -6,6 +6,7 @@
 // `takes_probabilities`, to have targets outside 0 to 1 refused.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 
@@ -22,7 +23,7 @@ struct Loss {
 
 namespace dsl::losses {
 
-inline constexpr tree::Variable<tree::Symbol::setting> threshold{};
+inline constexpr tree::Variable<tree::Symbol::setting, 2> threshold{};
 
 struct MSE : Loss<square(y - t)> {};
 struct HalfMSE : Loss<0.5 * square(y - t)> {};
@@ -77,6 +78,9 @@ namespace detail {
 template <class L>
 concept IsScaled = std::same_as<L, Scaled<decltype(L::loss)>>;
 
+/// In the derivative of a loss, this variable stands for the loss itself.
+inline constexpr auto loss_result = dsl::in<3>;
+
 /// A value whose weight is 0 is left out, even if it is not finite.
 template <auto Value, auto Slope, kernel::View Y, class Weights>
 TYPENET_INLINE double measure_each(Y y, auto t, Weights w, double scale, double setting = 0) {
@@ -88,9 +92,9 @@ TYPENET_INLINE double measure_each(Y y, auto t, Weights w, double scale, double 
         if constexpr (kernel::View<Weights>) {
           valid = valid && weight != 0;
         }
-        dsl::tree::Values<P> values{output, target, setting};
-        values.result = dsl::tree::evaluate<Value>(values);
-        total = total + select(valid, weight * values.result, 0);
+        std::array<P, 4> values{output, target, setting, 0};
+        const P result = values[loss_result.number] = dsl::tree::evaluate<Value>(values);
+        total = total + select(valid, weight * result, 0);
         return select(valid, weight * scale * dsl::tree::evaluate<Slope>(values), 0);
       },
       y, t, w, kernel::Valid{y.count});
@@ -112,7 +116,7 @@ TYPENET_INLINE double measure_loss(const L& loss, auto y, auto t, auto w, double
   if constexpr (IsScaled<L>) {
     return measure_loss(loss.loss, y, t, w, scale);
   } else if constexpr (requires { L::expression; }) {
-    constexpr auto slope = dsl::tree::derivative<L::expression, dsl::tree::Symbol::y>;
+    constexpr auto slope = dsl::tree::derivative<L::expression, dsl::y, loss_result>;
     if constexpr (requires { loss.setting(); }) {
       return measure_each<L::expression, slope>(y, t, w, scale, loss.setting());
     } else {

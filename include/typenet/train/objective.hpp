@@ -2,9 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
 #include <typenet/kernel/transfer.hpp>
 #include <typenet/layer/linear.hpp>
@@ -32,14 +34,13 @@ concept AnyLoss = IsScaled<L> || IsRule<L> || std::derived_from<L, CrossEntropy>
 
 /// Whether the graph is one `Linear` and `Step`, after any scaling layers.
 template <class G>
-inline constexpr bool is_threshold_layer = hana::unpack(typename G::Nodes{}, []<class... N>(N...) {
-  const int scaling =
-      (0 + ... + (N::passive || FitsInputs<typename N::Layer> || Rescales<typename N::Layer>));
-  if constexpr (Computes<typename G::Last, Step>) {
-    return IsLinear<typename G::BeforeLast::LastCode> && scaling + 2 == sizeof...(N);
-  }
-  return false;
-});
+inline constexpr bool is_threshold_layer = []<std::size_t... I>(std::index_sequence<I...>) {
+  const std::array scaling{(G::table.nodes[I].passive ||
+                            FitsInputs<typename G::template LayerAt<I>> ||
+                            Rescales<typename G::template LayerAt<I>>)...};
+  return Computes<typename G::Last, Step> && std::ranges::count(scaling, false) == 2 &&
+         IsLinear<typename G::template LayerAt<graph::origin(G::table, G::before_last)>>;
+}(std::make_index_sequence<G::table.size>{});
 
 template <class L, class G>
 struct Objective {
@@ -49,11 +50,12 @@ struct Objective {
                                          ? Targets::probabilities
                                          : Targets::any_values;
   static constexpr bool absorbs = requires { requires L::template absorbs<G>(); };
-  using Chain = std::conditional_t<absorbs, typename G::BeforeLast, typename G::Whole>;
+  /// The node whose result the loss takes.
+  static constexpr std::size_t node = absorbs ? G::before_last : G::output;
   using Last = typename G::Last;
 
   /// The workspace that `measure` takes: targets, weights, and either of them gathered.
-  static constexpr std::size_t room = 3 * footprint(G::outputs);
+  static constexpr std::size_t room = 3 * protocol::footprint(G::outputs);
 
   /// The terms of the mean that each row has.
   static constexpr std::size_t terms = by_class ? 1 : G::outputs;
@@ -63,7 +65,7 @@ struct Objective {
   TYPENET_INLINE static double measure(const L& loss, const auto& pass, Y y, const auto& batch,
                                        double scale) {
     const Y t = pass.template block<G::outputs>(0, y.count);
-    auto* const spare = pass.part(0, 0, 2 * footprint(G::outputs)).workspace;
+    auto* const spare = pass.after(2 * protocol::footprint(G::outputs)).workspace;
     if (batch.all.labelled()) {
       map(t, kernel::same, kernel::Constant<0>{});
       for (std::size_t row = 0; row < y.count; ++row) {
@@ -74,8 +76,9 @@ struct Objective {
       transfer(batch.fetch(batch.all.targets, spare), t);
     }
     if constexpr (IsScaled<L>) {
-      const protocol::Context<std::remove_cvref_t<decltype(pass)>, Last> last{
-          pass.part(0, Chain::extent, 0)};
+      constexpr std::size_t offset = G::tensors[G::table.nodes[G::last].first_tensor].offset;
+      protocol::Context<std::remove_cvref_t<decltype(pass)>, Last> last{pass};
+      last.weights += offset;
       map(
           t, [](auto target, auto by, auto shift) { return (target - shift) / by; }, t,
           tensor<"scale">(last), tensor<"shift">(last));
@@ -83,16 +86,19 @@ struct Objective {
     if (!batch.all.weighted()) {
       return measure_loss(loss, y, t, kernel::Constant<1>{}, scale);
     }
-    const Y w = pass.template block<G::outputs>(footprint(G::outputs), y.count);
+    const Y w = pass.template block<G::outputs>(protocol::footprint(G::outputs), y.count);
     transfer(batch.fetch(batch.all.weights, spare), w);
     return measure_loss(loss, y, t, w, scale);
   }
 };
 
+template <auto Expression>
+concept WrongForALoss = !dsl::tree::uses_only<dsl::tree::TypeOf<Expression>, dsl::tree::Symbol::y,
+                                              dsl::tree::Symbol::t, dsl::tree::Symbol::setting>;
+
 template <class L>
-concept MentionsX =
-    dsl::tree::mentions<dsl::tree::TypeOf<L::expression>, dsl::tree::Symbol::x> ||
-    dsl::tree::mentions<dsl::tree::TypeOf<decltype(L::loss)::expression>, dsl::tree::Symbol::x>;
+concept HasWrongVariable = requires { requires WrongForALoss<L::expression>; } ||
+                           requires { requires WrongForALoss<decltype(L::loss)::expression>; };
 
 template <class L>
 concept ScalesExpression = IsScaled<L> && requires { decltype(L::loss)::expression; } &&
@@ -101,24 +107,29 @@ concept ScalesExpression = IsScaled<L> && requires { decltype(L::loss)::expressi
 /// The type in `compile_error` that says why the loss cannot train the network, if it cannot.
 template <class L, class Net>
 consteval auto find_misfit() {
-  using G = GraphOf<Net>;
+  using G = Graph<Net>;
   using Last = typename G::Last;
   if constexpr (!ValidNetwork<Net>) {
     return std::type_identity<NoMistake>{};
-  } else if constexpr (MentionsX<L>) {
+  } else if constexpr (HasWrongVariable<L>) {
     return std::type_identity<compile_error::WrongVariable<L>>{};
   } else if constexpr (IsRule<L>) {
     return std::conditional<is_threshold_layer<G>, NoMistake,
                             compile_error::RuleNeedsThreshold<L>>{};
-  } else if constexpr (!G::Whole::differentiable) {
+  } else if constexpr (!G::differentiable) {
     return std::type_identity<compile_error::NoSlope<L>>{};
   } else if constexpr (IsScaled<L>) {
-    return std::conditional<Rescales<Last> && ScalesExpression<L>, NoMistake,
-                            compile_error::ScaledNeedsRescale<L, Last>>{};
+    return std::conditional<Rescales<Last> && G::last_takes_one_row && ScalesExpression<L>,
+                            NoMistake, compile_error::ScaledNeedsRescale<L, Last>>{};
   } else if constexpr (Objective<L, G>::by_class && (Computes<Last, Sigmoid> || G::outputs == 1)) {
     return std::type_identity<compile_error::NotOneOfMany<L, Last>>{};
   } else if constexpr (std::derived_from<L, BinaryCrossEntropy> && AnySoftmax<Last>) {
     return std::type_identity<compile_error::NotIndependent<L, Last>>{};
+  } else if constexpr (Objective<L, G>::by_class && G::output_shape.last() != G::outputs) {
+    return std::type_identity<compile_error::NotOneRowOfClasses<L>>{};
+  } else if constexpr ((Objective<L, G>::by_class || std::derived_from<L, BinaryCrossEntropy>) &&
+                       !Objective<L, G>::absorbs && G::table.nodes[G::output].probabilities) {
+    return std::type_identity<compile_error::TakesLogits<L>>{};
   } else {
     return std::type_identity<NoMistake>{};
   }

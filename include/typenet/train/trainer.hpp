@@ -200,7 +200,7 @@ class Trainer {
 
   static void expect_trainable(std::size_t rows) {
     detail::expect_some(rows);
-    if (G::Whole::whole_batch && rows == 1) {
+    if (G::needs_two_rows && rows == 1) {
       detail::fail("BatchNorm cannot train on a batch of one row");
     }
   }

@@ -44,6 +44,9 @@ struct Update {
     constexpr std::size_t most = 256;
     const simd::FlushDenormals flush;
     for (const protocol::Tensor& tensor : G::tensors) {
+      if (tensor.frozen) {
+        continue;
+      }
       const bool trained = tensor.role == protocol::Role::trained;
       const std::size_t end = tensor.offset + tensor.extent;
       for (std::size_t first = tensor.offset; first < end; first += most) {
@@ -89,10 +92,10 @@ struct Update {
                   0) {
       const simd::FlushDenormals flush{flushes};
       for (const protocol::Tensor& tensor : G::tensors) {
-        if (tensor.role == protocol::Role::running) {
+        if (tensor.role == protocol::Role::running && !tensor.frozen) {
           follow(weights + tensor.offset, gradients + tensor.offset, tensor.extent,
                  tensor.momentum);
-        } else if (tensor.role == protocol::Role::counter) {
+        } else if (tensor.role == protocol::Role::counter && !tensor.frozen) {
           tensor.write(weights, [&](std::size_t) { return tensor.read(weights, 0) + 1; });
         }
       }

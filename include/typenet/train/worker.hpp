@@ -6,8 +6,8 @@
 #include <cstdint>
 
 #include <typenet/core/buffer.hpp>
+#include <typenet/graph/program.hpp>
 #include <typenet/model/layout.hpp>
-#include <typenet/model/program.hpp>
 #include <typenet/train/gradients.hpp>
 #include <typenet/train/objective.hpp>
 
@@ -25,17 +25,26 @@ struct Job {
 template <class G, class T, class L>
 class Worker {
   using Mode = protocol::Mode;
-  using Whole = Program<typename G::Whole>;
-  using Measured = Program<typename Objective<L, G>::Chain>;
   using Inputs = RowView<const T, G::inputs>;
 
-  static constexpr bool whole_batch = G::Whole::whole_batch;
-  static constexpr std::size_t objective_room = footprint(G::inputs);
+  template <std::size_t Node, graph::Gradients Wanted>
+  using Run = Program<G, graph::Goal{Node, Wanted}>;
+  template <Mode M>
+  using Measured = Run<Objective<L, G>::node,
+                       M == Mode::training ? graph::Gradients::of_weights : graph::Gradients::none>;
+  template <class Dx>
+  using Whole = Run<G::output, kernel::Wanted<Dx> ? graph::Gradients::of_weights_and_input
+                                                  : graph::Gradients::of_weights>;
+
+  static constexpr bool whole_batch = G::whole_batch;
+  static constexpr std::size_t objective_room = protocol::footprint(G::inputs);
   static constexpr std::size_t program_room = objective_room + Objective<L, G>::room;
-  static constexpr std::size_t room = program_room + std::max(Whole::tape, Measured::tape);
+  static constexpr std::size_t room =
+      program_room + std::max({Whole<Inputs>::room, Whole<kernel::Discard>::room,
+                               Measured<Mode::training>::room, Measured<Mode::inference>::room});
 
  public:
-  using Choice = Layouts<G, T, true, room>;
+  using Choice = Layouts<G, T, true, room, Whole<Inputs>::positions>;
 
   Gradients<G, T> gradients;
 
@@ -58,12 +67,12 @@ class Worker {
     each_chunk<M>(
         job, to, batch.count, [&](const auto& pass, std::size_t first, std::size_t count) {
           const auto rows = batch.part(first, count);
-          const auto inner = pass.part(0, 0, program_room);
-          const auto x = Measured::input(inner, rows.fetch(rows.all.inputs, pass.workspace));
-          const auto y = Measured::forward(inner, x);
-          total += Objective<L, G>::measure(loss, pass.part(0, 0, objective_room), y, rows, scale);
+          const auto inner = pass.after(program_room);
+          const auto x = Measured<M>::input(inner, rows.fetch(rows.all.inputs, pass.workspace));
+          const auto y = Measured<M>::forward(inner, x);
+          total += Objective<L, G>::measure(loss, pass.after(objective_room), y, rows, scale);
           if constexpr (M == Mode::training) {
-            Measured::backward(inner, x, kernel::Discard{});
+            Measured<M>::backward(inner, x);
           }
         });
     return total;
@@ -73,9 +82,10 @@ class Worker {
     each_chunk<Mode::training>(
         job, gradients.data(), inputs.count,
         [&](const auto& pass, std::size_t first, std::size_t count) {
-          const auto inner = pass.part(0, 0, program_room);
+          const auto inner = pass.after(program_room);
           transfer(outputs.part(first, count),
-                   Whole::forward(inner, Whole::input(inner, inputs.part(first, count))));
+                   Whole<kernel::Discard>::forward(
+                       inner, Whole<kernel::Discard>::input(inner, inputs.part(first, count))));
         });
   }
 
@@ -84,21 +94,19 @@ class Worker {
                                       RowView<const T, G::outputs> dy, Dx dx) {
     each_chunk<Mode::training>(job, gradients.begin_pass(inputs.count), inputs.count,
                                [&](const auto& pass, std::size_t first, std::size_t count) {
-                                 const auto inner = pass.part(0, 0, program_room);
-                                 const auto x = Whole::input(inner, inputs.part(first, count));
-                                 transfer(dy.part(first, count), Whole::forward(inner, x));
+                                 const auto inner = pass.after(program_room);
+                                 const auto x = Whole<Dx>::input(inner, inputs.part(first, count));
+                                 transfer(dy.part(first, count), Whole<Dx>::forward(inner, x));
                                  if constexpr (kernel::Wanted<Dx>) {
-                                   const auto block = pass.template block<G::inputs>(0, count);
-                                   Whole::backward(inner, x, block);
-                                   transfer(dx.part(first, count), block);
+                                   transfer(dx.part(first, count), Whole<Dx>::backward(inner, x));
                                  } else {
-                                   Whole::backward(inner, x, dx);
+                                   Whole<Dx>::backward(inner, x);
                                  }
                                });
   }
 
  private:
-  static constexpr std::size_t chunk = Choice::chunk(64);
+  static constexpr std::size_t chunk = Choice::chunk(threshold::shortest_training_chunk);
 
   /// Calls `f(pass, first, count)` for each chunk of the rows; once even for none, since the rest
   /// of a team may wait for this member.
@@ -118,10 +126,8 @@ class Worker {
     };
     if constexpr (M == Mode::training) {
       reserve(rows);
-      // A second copy of all the code pays only if it saves most of a group's work. In a very deep
-      // network it would add too much compile time.
       if constexpr (Choice::across_rows && Choice::few >= Choice::Many::group * 3 / 8 &&
-                    G::tensors.size() <= 48) {
+                    G::tensors.size() <= threshold::tensors_for_two_layouts) {
         if (rows <= Choice::few) {
           return run(typename Choice::Few{});
         }

@@ -16,7 +16,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try {
     network = read_network(std::as_bytes(std::span{data, size}), "");
     for (const Element* element : {&float64, &float32})
-      match_network(*network, spell(*network), network->inputs, *element);
+      match_network(*network, parse_layers(spell(*network)), network->inputs, *element);
   } catch (const typenet::Error& error) {
     const bool out_of_range =
         std::string_view{error.what()}.find("cannot hold") != std::string_view::npos;

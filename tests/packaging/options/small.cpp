@@ -4,6 +4,7 @@
 #include <actor.hpp>
 #include <edges.hpp>
 #include <mean.hpp>
+#include <twins.hpp>
 
 #include "models.hpp"
 
@@ -28,4 +29,8 @@ int main() {
   constexpr auto constant = mean({1, -2, 0.5, 3});
   check(near(mean({1, -2, 0.5, 3}), constant, 1e-12), "the compiler's result agrees");
   check(near(actor({1, -2, 0.5f, 3}), constant, 0.05), "16-bit weights give nearly that");
+
+  constexpr auto by_ports = twins({1, -2, 0.5}, {3, -1});
+  check(near(Model<branched::Net>{Seed{1}}({1, -2, 0.5, 3, -1}), by_ports, 1e-5),
+        "a network with branches is embedded");
 }

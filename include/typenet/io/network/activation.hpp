@@ -128,13 +128,13 @@ inline std::optional<Formula> apply_layers(std::span<const Layer> layers, Formul
 
 /// The formula of one layer, if it treats every feature alike and alone.
 inline std::optional<Formula> elementwise_formula(const Layer& layer, Reading reading) {
-  if (layer.branches.empty()) {
+  const bool gated = layer.name == "Gated";
+  if (!gated && layer.name != "Residual") {
     auto formula = layer.formula ? layer.formula : formula_of(layer);
     const auto named =
         formula && reading == Reading::by_name ? name_activation(*formula) : std::nullopt;
     return named ? formula_of(*named) : formula;
   }
-  const bool gated = layer.name == "Gated";
   const auto first = apply_layers(layer.branches.at(0), {}, reading);
   const auto second = gated ? apply_layers(layer.branches.at(1), {}, reading) : Formula{};
   if (!first || !second) return std::nullopt;

@@ -1,9 +1,10 @@
-// A network as a list of layers at run time, read from a description and printed as one.
+// A network as a list of layers at run time, made from a description and printed as one.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,12 +18,12 @@ namespace typenet::inline TYPENET_TARGET::detail::io {
 struct Layer;
 using Layers = std::vector<Layer>;
 
-/// A layer that computes something in inference. `Seq` and `Named` are dissolved into paths, and
-/// `Input`, `Identity` and `Dropout` are left out.
+/// A layer that computes something in inference. `Seq`, `Named` and `Frozen` are dissolved into
+/// paths. `Identity`, `Dropout` and an `Input` of one axis are left out.
 struct Layer {
   std::string name;
   std::vector<std::string> arguments{};
-  std::vector<Layers> branches{};    // one for Residual, two for Gated
+  std::vector<Layers> branches{};    // of a join; a Residual has only its body
   std::string path{};                // what its tensors' names begin with, such as "0.fc1."
   Tensors tensors{};                 // of a layer from an ONNX file; one value may stand for all
   std::optional<Formula> formula{};  // of an elementwise layer, just as an ONNX file spells it
@@ -45,80 +46,101 @@ struct Layer {
 
 inline constexpr int deepest_nesting = 64;
 
-/// Splits "Name<a, b<c, d>>" into its name and its two arguments.
-inline Layer split_template(std::string_view text) {
-  Layer layer{std::string{text.substr(0, text.find('<'))}};
+/// Reads the text that `describe` gives, as a file has stored it. A user's layer stays one word.
+inline Description parse_description(std::string_view text, int depth = 0) {
+  if (depth > deepest_nesting)
+    refuse({"the network is nested more than ", deepest_nesting, " deep"});
+  const std::size_t open = text.find_first_of("<(\":");
+  if (open == std::string_view::npos || text[open] != '<') return {std::string{text}};
+  Description result{std::string{text.substr(0, open)}, true};
   int angles = 0;
   int parentheses = 0;  // inside these, < and > compare
   bool quoted = false;
-  for (std::size_t i = layer.name.size(), begin = i + 1; i < text.size(); ++i) {
+  for (std::size_t i = open, begin = i + 1; i < text.size(); ++i) {
     const char letter = text[i];
     quoted = quoted != (letter == '"');
     if (!quoted) parentheses += letter == '(' ? 1 : letter == ')' ? -1 : 0;
     if (quoted || parentheses > 0) continue;
     if (angles == 1 && (letter == ',' || letter == '>')) {
       begin = text.find_first_not_of(' ', begin);
-      if (begin < i) layer.arguments.emplace_back(text.substr(begin, i - begin));
+      if (begin < i)
+        result.arguments.push_back(parse_description(text.substr(begin, i - begin), depth + 1));
       begin = i + 1;
     }
     angles += letter == '<' ? 1 : letter == '>' ? -1 : 0;
   }
-  return layer;
+  return result;
 }
 
-inline std::string swiglu_parts(const Layer& block) {
-  const auto linear = [&](const char* name, std::size_t in, std::size_t out) {
-    return join({"Named<\"", name, "\", Linear<", block.arguments[in], ", ",
-                 block.arguments[out % block.arguments.size()], ", NoBias>>"});
-  };
-  return join({"Seq<Named<\"\", Gated<Named<\"\", Seq<", linear("gate_proj", 0, 1), ", SiLU>>, ",
-               linear("up_proj", 0, 1), ">>, ", linear("down_proj", 1, 2), ">"});
+inline bool has_label(const Description& layer) {
+  return layer.name == "Named" ||
+         (layer.name == "Frozen" && std::ranges::any_of(layer.arguments, has_label));
 }
 
-inline void append_layers(std::string_view text, const std::string& path, int depth,
-                          Layers& layers) {
+inline void append_layers(const Description& given, const std::string& path, Layers& layers) {
   constexpr std::size_t longest_path = 256;
-  if (depth > deepest_nesting || path.size() > longest_path) {
-    refuse({"the network is nested more than ", deepest_nesting,
-            " deep, or has a name of more than ", longest_path, " letters"});
-  }
-  Layer layer = split_template(text);
-  const std::vector<std::string>& arguments = layer.arguments;
-  const auto append_child = [&](std::size_t index, Layers& list) {
-    const bool named = arguments[index].starts_with("Named<");
-    append_layers(arguments[index], named ? path : join({path, index, "."}), depth + 1, list);
+  if (path.size() > longest_path)
+    refuse({"the network has a name of more than ", longest_path, " letters"});
+  const auto& [name, is_template, arguments] = given;
+  const auto append_child = [&](std::size_t argument, std::size_t index, Layers& list) {
+    const Description& child = given.arguments[argument];
+    append_layers(child, has_label(child) ? path : join({path, index, "."}), list);
   };
+  const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, given.name) > 0;
+  };
+  const std::size_t count = arguments.size();
+  Layer layer{.name = name, .path = path};
 
-  if (layer.name == "Input" || layer.name == "Identity" || layer.name == "Dropout") return;
-  if (layer.name == "Named" && arguments.size() == 2 && arguments[0].size() >= 2) {
-    const std::string name = unescaped(arguments[0].substr(1, arguments[0].size() - 2));
-    return append_layers(arguments[1], name.empty() ? path : join({path, name, "."}), depth + 1,
-                         layers);
+  if (is_one_of({"Identity", "Dropout"}) || (name == "Input" && count == 1)) return;
+  if (name == "Frozen" && count == 1) return append_layers(arguments[0], path, layers);
+  if (name == "Named" && count == 2 && arguments[0].name.size() >= 2) {
+    const std::string label = unescaped(arguments[0].name.substr(1, arguments[0].name.size() - 2));
+    return append_layers(arguments[1], label.empty() ? path : join({path, label, "."}), layers);
   }
-  if (layer.name == "SwiGLU" && arguments.size() >= 2 && text.size() < 80)
-    return append_layers(swiglu_parts(layer), path, depth + 1, layers);
-  if (layer.name == "Seq") {
-    for (std::size_t i = 0; i < arguments.size(); ++i) append_child(i, layers);
-    return;
+  if (name == "SwiGLU" && count >= 2) {
+    const auto linear = [&](const char* label, std::size_t in, std::size_t out) {
+      return Layer{"Linear",
+                   {given.arguments[in].name, given.arguments[out % count].name, "NoBias"},
+                   {},
+                   path + label};
+    };
+    layers.push_back(
+        {"Gated",
+         {},
+         {{linear("gate_proj.", 0, 1), {"SiLU", {}, {}, path + "1."}}, {linear("up_proj.", 0, 1)}},
+         path});
+    return layers.push_back(linear("down_proj.", 1, 2));
   }
-  if (const bool gated = layer.name == "Gated"; gated || layer.name == "Residual") {
-    layer.branches.resize(gated ? 2 : 1);
-    for (std::size_t i = 0; i < arguments.size(); ++i)
-      append_child(i, layer.branches[gated && i > 0 ? 1 : 0]);
-    layer.arguments.clear();
+  if (is_one_of({"Seq", "Residual"})) {
+    Layers& body = name == "Seq" ? layers : layer.branches.emplace_back();
+    for (std::size_t i = 0; i < count; ++i) append_child(i, i, body);
+    if (name == "Seq") return;
+  } else if (is_one_of({"Gated", "Sum", "Concat", "Combine", "ConcatAlong"}) && count > 0) {
+    if (is_one_of({"Combine", "ConcatAlong"})) layer.arguments = {arguments[0].text()};
+    for (std::size_t i = layer.arguments.size(); i < count; ++i) {
+      append_child(i, i - layer.arguments.size(), layer.branches.emplace_back());
+    }
+  } else {
+    layer.arguments = given.spelled_arguments();
   }
   // Version 0.1.0 left RMSNorm's eps out of a description when it was 1e-6.
-  if (layer.name == "RMSNorm" && arguments.size() == 1) layer.arguments.emplace_back("1e-6");
-  layer.path = path;
+  if (name == "RMSNorm" && count == 1) layer.arguments.emplace_back("1e-6");
   layers.push_back(std::move(layer));
 }
 
-/// The layers of a description such as `describe` gives.
-inline Layers parse_layers(std::string_view description) {
+inline Layers layers_of(const Description& network) {
   Layers layers;
-  append_layers(description, "", 0, layers);
+  append_layers(network, "", layers);
+  // An input that is flattened at once is a flat row.
+  const std::size_t stated = !layers.empty() && layers[0].name == "Input" ? 1 : 0;
+  if (stated < layers.size() && layers[stated].name == "Flatten") {
+    layers.erase(layers.begin(), layers.begin() + (stated == 0 ? 1 : 2));
+  }
   return layers;
 }
+
+inline Layers parse_layers(std::string_view text) { return layers_of(parse_description(text)); }
 
 inline std::string spell(const Layer& layer);
 

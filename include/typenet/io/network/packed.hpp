@@ -21,9 +21,7 @@ template <std::floating_point T>
 inline constexpr const Element& element_of = sizeof(T) == 8 ? float64 : float32;
 
 inline Shape shape_of(const protocol::Tensor& tensor) {
-  const Shape both{static_cast<std::int64_t>(tensor.rows),
-                   static_cast<std::int64_t>(tensor.columns)};
-  return {both.end() - static_cast<std::ptrdiff_t>(tensor.rank), both.end()};
+  return {tensor.shape.begin(), tensor.shape.end()};
 }
 
 /// Where a tensor lies, and its name in a file.
@@ -63,7 +61,7 @@ void read_out(const std::vector<Place<const T>>& places, auto put) {
     }
     for (std::size_t row = 0; row < tensor.rows; row += band_rows) {
       band.resize(std::min(band_rows, tensor.rows - row) * tensor.columns);
-      if (tensor.rank == 2) {
+      if (tensor.is_matrix) {
         unpack_rows(tensor, row, place.packed, std::span{band});
       } else {
         std::copy_n(place.packed + tensor.offset, band.size(), band.begin());
@@ -97,7 +95,7 @@ Tensors unpack(const std::vector<Place<const T>>& places) {
 
 template <std::floating_point T, std::floating_point Value>
 void pack(const protocol::Tensor& tensor, const Part<Value>& part, T* packed) {
-  if (tensor.rank == 2)
+  if (tensor.is_matrix)
     return pack_rows(tensor, part.transposed, part.first_row, std::span{part.values}, packed);
   tensor.write(packed, [&](std::size_t i) { return part.values[part.values.size() == 1 ? 0 : i]; });
   if (part.unset && tensor.role == protocol::Role::scaling) packed[tensor.offset + tensor.mark] = 0;

@@ -121,12 +121,12 @@ class Matcher {
   const Element& precision_;
 };
 
-/// The file's tensors by their names in `type`, which is a description.
-inline Tensors match_network(const Network& file, std::string_view type, std::int64_t inputs,
+/// The file's tensors by their names in `type`.
+inline Tensors match_network(const Network& file, const Layers& type, std::int64_t inputs,
                              const Element& element) {
   Matcher matcher{element, *file.precision};
   try {
-    matcher.match(parse_layers(type), file.layers);
+    matcher.match(type, file.layers);
     if (inputs != file.inputs)
       refuse({"the file has ", file.inputs, " inputs where the type has ", inputs});
   } catch (const Error& error) {

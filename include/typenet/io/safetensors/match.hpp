@@ -25,6 +25,7 @@ struct Slot {
   std::string name;
   Shape shape;
   bool counts = false;  // holds a count, not weights
+  bool is_matrix = false;
   NumberFormat format{};
   bool optional = false;  // may be absent from the file
 };
@@ -36,12 +37,8 @@ class TensorMatcher {
                 const SafetensorsOptions& options)
       : reader_{reader}, tensors_{tensors}, slots_{wanted}, options_{options} {
     for (const Offer& offer : tensors) consider(offer);
-    for (const std::string& pattern : options.transpose) {
-      if (std::ranges::any_of(wanted,
-                              [&](const Slot& slot) { return matches(pattern, slot.name); }))
-        continue;
-      fault({".transpose = ", quote(pattern), " matches no tensor of the model"});
-    }
+    expect_matches(".transpose", options.transpose);
+    expect_matches(".keep", options.keep);
   }
 
   /// Gives `put` the tensor for a slot, until a fault is met. A matrix comes in bands of rows.
@@ -55,7 +52,7 @@ class TensorMatcher {
     if (!slot.counts) coarse_ = coarse_ || entry.element->bits == 16;
 
     const auto size = static_cast<std::size_t>(count_of(slot.shape));
-    const auto length = slot.shape.size() == 2 ? static_cast<std::size_t>(entry.shape[1]) : size;
+    const auto length = slot.is_matrix ? static_cast<std::size_t>(entry.shape[1]) : size;
     const Numbers computed = origin.is_computed() ? compute(reader_, origin) : Numbers{};
     std::vector<T> values;
     for (std::size_t first = 0; first < size; first += values.size()) {
@@ -119,8 +116,16 @@ class TensorMatcher {
 
   void fault(std::initializer_list<Piece> pieces) { faults_.append("\n  ").append(join(pieces)); }
 
+  void expect_matches(const char* option, std::span<const std::string> patterns) {
+    for (const std::string& pattern : patterns) {
+      if (std::ranges::none_of(slots_,
+                               [&](const Slot& slot) { return matches(pattern, slot.name); }))
+        fault({option, " = ", quote(pattern), " matches no tensor of the model"});
+    }
+  }
+
   bool transposes(const Slot& slot) const {
-    return slot.shape.size() == 2 && matches_any(options_.transpose, slot.name);
+    return slot.is_matrix && matches_any(options_.transpose, slot.name);
   }
 
   /// [1, N] loads as [N].
@@ -144,8 +149,7 @@ class TensorMatcher {
     if (origin.kind == Origin::unsupported) {
       fault({"unsupported: ", quote(name), unsupported_advice});
     } else if (!fits(entry.shape, slot)) {
-      const bool flipped =
-          fits({entry.shape.rbegin(), entry.shape.rend()}, slot) && slot.shape.size() == 2;
+      const bool flipped = fits({entry.shape.rbegin(), entry.shape.rend()}, slot) && slot.is_matrix;
       fault({"misshapen: ", quote(name), " is ", entry.shape, " in the file and ", slot.shape,
              " in the model",
              transposes(slot) ? "; it is marked by .transpose"

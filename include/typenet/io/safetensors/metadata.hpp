@@ -4,11 +4,14 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <iterator>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <typenet/io/network/layer.hpp>
+#include <typenet/io/network/packed.hpp>
 #include <typenet/io/safetensors/header.hpp>
 #include <typenet/io/safetensors/options.hpp>
 
@@ -82,16 +85,39 @@ inline bool same_network(std::string_view first, std::string_view second) {
   return without_implied_eps(first) == without_implied_eps(second);
 }
 
+/// With `.keep`, the layers around those that are loaded, up to the nearest that has other tensors.
+inline Layers loaded_part(const Layers& layers, std::span<const std::string_view> names,
+                          const SafetensorsOptions& options) {
+  if (options.keep.empty()) return select_layers(layers, options);
+  const auto has_tensor = [&](bool loaded) {
+    return [&, loaded](const Layer& layer) {
+      return std::ranges::any_of(names, [&](std::string_view name) {
+        return name.starts_with(layer.path) && name_in_model(name, options).has_value() == loaded;
+      });
+    };
+  };
+  const auto first = std::find_if(layers.begin(), layers.end(), has_tensor(true));
+  const auto last = std::find_if(layers.rbegin(), std::reverse_iterator{first}, has_tensor(true));
+  return select_layers(
+      {std::find_if(std::reverse_iterator{first}, layers.rend(), has_tensor(false)).base(),
+       std::find_if(last.base(), layers.end(), has_tensor(false))},
+      options);
+}
+
 /// Names and nesting may differ, and so may layers that do nothing in inference.
-inline void check_network(const Metadata& metadata, std::string_view description,
+inline void check_network(const Header& header, const Description& network, Table tensors,
                           const SafetensorsOptions& options) {
   constexpr std::size_t longest = 1 << 16;
-  const std::string* stored = find_entry(metadata, key::network, {.ignore = options.ignore});
-  if (stored == nullptr || same_network(*stored, description)) return;
+  const std::string* stored = find_entry(header.metadata, key::network, {.ignore = options.ignore});
+  if (stored == nullptr || same_network(*stored, network.text())) return;
   if (stored->size() > longest)
     refuse({"it was saved from another network, of more than ", longest, " letters"});
-  const std::string saved = spell(select_layers(parse_layers(*stored), options));
-  const std::string wanted = spell(parse_layers(description));
+  std::vector<std::string_view> in_file, in_model;
+  for (const auto& [name, entry] : header.tensors) in_file.push_back(name);
+  for (const protocol::Tensor& tensor : tensors) in_model.push_back(tensor.name.view());
+  const std::string saved = spell(loaded_part(parse_layers(*stored), in_file, options));
+  const std::string wanted =
+      spell(loaded_part(layers_of(network), in_model, {.keep = options.keep}));
   if (same_network(saved, wanted)) return;
   refuse({"it was saved from a different network\n  the file:  ", saved, "\n  the model: ", wanted,
           "\nTo load the tensors all the same, pass {.ignore = {\"", key::network, "\"}}"});
@@ -111,13 +137,14 @@ inline Numbers parse_numbers(std::string_view text, std::string_view name) {
   }
 }
 
-/// Rows, and what the network gave for them where it was trained. Empty if the file has none.
+/// Rows, and what the network gave for them where it was trained. Empty if the file has none,
+/// or if only a part of the model is loaded.
 struct Probe {
   Probe(const Metadata& metadata, const SafetensorsOptions& options, std::size_t inputs,
         std::size_t outputs) {
     const std::string* given_input = find_entry(metadata, key::probe_input, options);
     const std::string* given_output = find_entry(metadata, key::probe_output, options);
-    if (given_input == nullptr && given_output == nullptr) return;
+    if ((given_input == nullptr && given_output == nullptr) || !options.keep.empty()) return;
     input = parse_numbers(given_input != nullptr ? *given_input : "", key::probe_input);
     output = parse_numbers(given_output != nullptr ? *given_output : "", key::probe_output);
     if (input.empty() || input.size() % inputs != 0 ||

@@ -23,6 +23,7 @@ struct SafetensorsOptions {
   std::vector<std::string> ignore{};     ///< Patterns of names to pass over.
   std::vector<Ending> rename{};          ///< The first ending that a name has is replaced.
   std::vector<std::string> transpose{};  ///< Patterns of matrices that are stored as [In, Out].
+  std::vector<std::string> keep{};       ///< Patterns of the model's tensors to leave as they are.
 };
 
 namespace detail::io {
@@ -59,7 +60,8 @@ inline std::optional<std::string> name_in_model(std::string_view name,
   if (!name.starts_with(options.prefix)) return std::nullopt;
   name.remove_prefix(options.prefix.size());
   if (matches_any(options.ignore, name)) return std::nullopt;
-  return renamed(std::string{name}, options);
+  std::string result = renamed(std::string{name}, options);
+  return matches_any(options.keep, result) ? std::nullopt : std::optional{result};
 }
 
 }  // namespace detail::io
