@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <vector>
 
@@ -26,7 +27,7 @@ struct TensorName {
   constexpr TensorName(const char (&name)[N]) { std::copy_n(name, N, text); }
   constexpr bool trained() const {
     const std::string_view name = text;
-    return name.ends_with("weight") || name.ends_with("bias");
+    return name.ends_with("weight") || name.ends_with("bias") || name.ends_with("value");
   }
   char text[N]{};
 };
@@ -58,6 +59,18 @@ class Case {
       check_predict(key("predict", rows), rows);
     }
     recording_.check("predict/1", values(model(inputs(1))));
+  }
+
+  // The first result again, from a row for each port.
+  template <std::size_t... Sizes>
+  void ports() {
+    const auto row = inputs(1);
+    std::size_t end = 0;
+    const auto next = [&](std::size_t size) {
+      return std::span(row).first(end += size).last(size);
+    };
+    const std::tuple parts{next(Sizes)...};
+    recording_.check("predict/1", values(std::apply(model, parts)));
   }
 
   void jacobian() {

@@ -98,8 +98,9 @@ class Case:
 
     def record_gradients(self, key: str, net: nn.Module) -> None:
         for name, parameter in net.named_parameters():
-            assert parameter.grad is not None
-            self.recording.tensor(f"{key}/{name}", parameter.grad)
+            # A frozen or unused parameter has no gradient, for which typenet shows zeros.
+            gradient = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
+            self.recording.tensor(f"{key}/{name}", gradient)
 
     def record_tensors(self, key: str) -> None:
         for name, tensor in self.net.state_dict().items():
@@ -125,8 +126,13 @@ class Case:
             self.recording.tensor(f"loss/{rows}", self.losses(self.net.eval(), rows).mean())
 
     def gradients(self) -> None:
-        batch_norm = any(isinstance(layer, nn.BatchNorm1d) for layer in self.net.modules())
-        # Over two rows BatchNorm gives plus or minus 1, and gradients of rounding noise.
+        batch_norm = any(
+            isinstance(layer, nn.BatchNorm1d)
+            and layer.training
+            and getattr(layer, "positions", 1) < 3
+            for layer in self.training_copy().modules()
+        )
+        # Over two values BatchNorm gives plus or minus 1, and gradients of rounding noise.
         counts = [rows for rows in self.rows.every if rows > 2 or not batch_norm]
         self.recording.numbers("rows/backward", *counts)
         for rows in counts:
@@ -182,9 +188,9 @@ class Case:
 
     def calibrate(self) -> None:
         hooks = [
-            layer.register_forward_pre_hook(lambda layer, inputs: layer.calibrate(*inputs))
+            layer.register_forward_pre_hook(lambda layer, x: layer.calibrate(x[0].flatten(0, -2)))
             for layer in self.net.modules()
-            if isinstance(layer, Standardize | MinMax)
+            if isinstance(layer, Standardize | MinMax) and not layer.frozen
         ]
         with torch.no_grad():
             self.net.eval()(self.inputs(261))

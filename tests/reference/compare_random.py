@@ -5,6 +5,9 @@
 The networks have the seeds from --seed on, so `--seed N --count 1` repeats the test random_N.
 Sources and recordings stay in build/random. In place of a compiler, `--sample` writes the networks
 of the ordinary test suite: random_test.cpp and data/random_*.txt.
+
+With `--graphs` the networks branch, keep values for later, have frozen parts and have rows of up to
+four axes. Their tests are named graph_N, and their sample is graph_test.cpp and data/graph_*.txt.
 """
 
 import argparse
@@ -21,6 +24,8 @@ from recording import DATA
 ROOT = Path(__file__).resolve().parents[2]
 WORK = ROOT / "build" / "random"
 SAMPLE_SEEDS = (25, 31, 33, 36, 38, 43, 58, 76)  # chosen for what the nets of generate.py lack
+# These are small, and together have every kind of part.
+SAMPLE_GRAPH_SEEDS = (3, 18, 69, 150, 205, 271, 342)
 NETS_IN_A_PROGRAM = 8
 
 HEAD = """// Random networks against PyTorch. Written by compare_random.py.
@@ -44,20 +49,21 @@ def source(tests: Sequence[Test], report_errors: bool) -> str:
     return text
 
 
-def write_sample() -> None:
-    tests = [draw_test(seed) for seed in SAMPLE_SEEDS]
-    for stale in DATA.glob("random_*.txt"):
+def write_sample(graphs: bool) -> None:
+    prefix, seeds = ("graph", SAMPLE_GRAPH_SEEDS) if graphs else ("random", SAMPLE_SEEDS)
+    tests = [draw_test(seed, graphs) for seed in seeds]
+    for stale in DATA.glob(f"{prefix}_*.txt"):
         stale.unlink()
     for test in tests:
         test.recording.save()
-    path = DATA.parent / "random_test.cpp"
+    path = DATA.parent / f"{prefix}_test.cpp"
     path.write_text(source(tests, report_errors=False))
     subprocess.run(["clang-format-19", "-i", path], check=True)
 
 
-def compare(seeds: range, compiler: Sequence[str]) -> bool:
+def compare(seeds: range, graphs: bool, compiler: Sequence[str]) -> bool:
     """Builds and runs one program. Prints each number type's worst error, or what went wrong."""
-    tests = [draw_test(seed) for seed in seeds]
+    tests = [draw_test(seed, graphs) for seed in seeds]
     data = WORK / "reference" / "data"
     data.mkdir(parents=True, exist_ok=True)
     for test in tests:
@@ -92,6 +98,7 @@ def main() -> int:
     )
     parser.add_argument("--count", type=int, default=40)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--graphs", action="store_true")
     parser.add_argument("--sample", action="store_true")
     parser.add_argument("compiler", nargs="*", default=["g++", "-march=native"], help="with flags")
     options = parser.parse_args()
@@ -99,11 +106,11 @@ def main() -> int:
         parser.error("--count must be at least 1")
     torch.set_num_threads(1)
     if options.sample:
-        write_sample()
+        write_sample(options.graphs)
         return 0
     seeds = range(options.seed, options.seed + options.count)
     passed = [
-        compare(seeds[first : first + NETS_IN_A_PROGRAM], options.compiler)
+        compare(seeds[first : first + NETS_IN_A_PROGRAM], options.graphs, options.compiler)
         for first in range(0, len(seeds), NETS_IN_A_PROGRAM)
     ]
     print(f"{sum(passed)} of {len(passed)} programs passed, with {len(seeds)} networks in all")

@@ -15,7 +15,13 @@ class Apply(nn.Module):
         return self.function(x)
 
 
-class Standardize(nn.Module):
+class Freezable(nn.Module):
+    """A layer with statistics, which neither training nor calibration moves once it is frozen."""
+
+    frozen = False
+
+
+class Standardize(Freezable):
     mean: Tensor
     std: Tensor
 
@@ -33,7 +39,7 @@ class Standardize(nn.Module):
         self.std = torch.where((x == x[0]).all(0), 1 - self.eps, x.std(0, correction=0))
 
 
-class MinMax(nn.Module):
+class MinMax(Freezable):
     min: Tensor
     max: Tensor
 

@@ -5,9 +5,12 @@ from random import Random
 
 import torch
 from case import Case, Rows, labels, reals
+from graph_modules import Graph, Inputs, freeze_unused
 from modules import MinMax, Rescale, Standardize, Step
+from random_graphs import draw_graph
 from random_layers import Layer, Layers
-from random_objectives import draw_objective, draw_optimizer
+from random_objectives import Objective, draw_objective, draw_optimizer
+from random_shapes import listed
 from recording import Recording
 from torch import nn
 
@@ -51,7 +54,7 @@ def record_training(random: Random, case: Case, loss: str) -> list[str]:
     if random.random() < 0.2:
         case.fit(optimizer)
         lines.append("check.fit(trainer);")
-    if random.random() < 0.3 and not has(case.net, Step):
+    if random.random() < (0.6 if has(case.net, Graph) else 0.3) and not has(case.net, Step):
         case.outside_loss()
         lines.append("check.outside_loss(trainer);")
     if random.random() < 0.3:
@@ -61,30 +64,45 @@ def record_training(random: Random, case: Case, loss: str) -> list[str]:
         random.random() < 0.4
         and case.make_targets is reals
         and has(case.net, Standardize, MinMax, Rescale)
+        # In a graph, `leaves` cannot tell whether a Rescale is the last layer.
+        and not (has(case.net, Graph) and has(case.net, Rescale))
     ):
         case.calibrate()
         lines.append("check.calibrate();")
     return lines
 
 
-def record(name: str, attempt: int, number: str, trained: bool, precision: torch.dtype) -> Test:
-    torch.set_default_dtype(precision)
-    random = Random(f"{name}/{attempt}")
-    draw = Layers(random, trained)
+def draw_chain(draw: Layers) -> tuple[int, Layer, Objective]:
+    """Returns the width of a network's input, the network and its loss."""
     width = draw.width()
     objective = draw_objective(draw, width)
     layers = objective.layers
     if not layers[0].states_width:
         layers = [Layer(f"Input<{width}>", nn.Identity(), width), *layers]
-    net = draw.group(nn.Sequential, layers)
+    return width, draw.group(nn.Sequential, layers), objective
+
+
+def learns(case: Case) -> bool:
+    """Whether the output depends on some parameter that is not frozen."""
+    return bool(case.net.eval()(case.inputs(1)).requires_grad)
+
+
+def record(name: str, attempt: int, number: str, trained: bool, precision: torch.dtype) -> Test:
+    torch.set_default_dtype(precision)
+    random = Random(f"{name}/{attempt}")
+    draw, graph = Layers(random, trained), name.startswith("graph")
+    width, net, objective = draw_graph(draw) if graph else draw_chain(draw)
     case = Case(name, width, net.module, objective.loss, objective.targets, draw_rows(random))
-    if not list(case.net.parameters()):
+    if not learns(case):
         return Test(number, "", case.recording, False)
+    if graph:
+        freeze_unused(case.net, case.inputs(1))
     if number == "BFloat16":
-        for tensor in case.net.state_dict().values():
-            if tensor.dim() == 2:
+        for key, tensor in case.net.state_dict().items():
+            if tensor.dim() == 2 and key.endswith("weight"):
                 tensor.copy_(tensor.float().bfloat16())
-    responds = bool(case.net(case.inputs(19)).std(0).max() > 0.01)
+    if not case.net(case.inputs(19)).std(0).max() > 0.01:  # It does not respond to its input.
+        return Test(number, "", case.recording, False)
 
     names = ", ".join(f'"{key}"' for key in case.net.state_dict())
     lines = [
@@ -93,6 +111,9 @@ def record(name: str, attempt: int, number: str, trained: bool, precision: torch
         "check.predictions();",
     ]
     case.predictions()
+    for layer in case.net.modules():
+        if isinstance(layer, Inputs) and len(layer.sizes) > 1:
+            lines.append(f"check.ports<{listed(layer.sizes)}>();")
     if random.random() < (0.3 if trained else 1) and not has(case.net, Step):
         case.jacobian()
         lines.append("check.jacobian();")
@@ -100,14 +121,15 @@ def record(name: str, attempt: int, number: str, trained: bool, precision: torch
         lines += record_training(random, case, objective.text)
     lines.append("check.check_all_read();")
     clear_of_kinks = number == "double" or draw.kink_distance > KINK_DISTANCE
-    return Test(number, "\n".join(lines), case.recording, responds and clear_of_kinks)
+    return Test(number, "\n".join(lines), case.recording, clear_of_kinks)
 
 
-def draw_test(seed: int) -> Test:
+def draw_test(seed: int, graph: bool = False) -> Test:
     """The seed's first network that responds to its input and is well conditioned."""
-    name = f"random_{seed}"
+    name = f"graph_{seed}" if graph else f"random_{seed}"
     number, trained = Random(name).choices(
-        [("float", True), ("double", True), ("float", False), ("BFloat16", False)], [11, 6, 1, 2]
+        [("float", True), ("double", True), ("float", False), ("BFloat16", False)],
+        [6, 12, 1, 1] if graph else [11, 6, 1, 2],
     )[0]
     attempt = 0
     while True:

@@ -89,8 +89,8 @@ class Layers:
 
     def softmax(self, width: int) -> Layer:
         if self.random.random() < 0.5:
-            return Layer("Softmax", nn.Softmax(1), width)
-        return Layer("LogSoftmax", nn.LogSoftmax(1), width)
+            return Layer("Softmax", nn.Softmax(-1), width)
+        return Layer("LogSoftmax", nn.LogSoftmax(-1), width)
 
     def norm(self, width: int) -> Layer:
         choices = {
@@ -127,23 +127,26 @@ class Layers:
         text = f"SwiGLU<{width}, {hidden}{'' if outputs == width else f', {outputs}'}>"
         return Layer(text, SwiGLU(width, hidden, outputs), outputs, True)
 
+    def add_child(self, parent: nn.Module, text: str, child: nn.Module) -> str:
+        """Adds it under its index, or sometimes under a name. Returns its C++ type."""
+        name, inner = str(len(list(parent.children()))), child
+        if self.random.random() < 0.2:
+            self.names += 1
+            name = f"n{self.names}"
+            form = self.random.choice(["plain", "dotted", "in an empty name"])
+            text = f'Named<"{name}{".in" if form == "dotted" else ""}", {text}>'
+            if form == "dotted":
+                inner = nn.Sequential()
+                inner.add_module("in", child)
+            elif form == "in an empty name":
+                text = f'Named<"", Seq<{text}>>'
+        parent.add_module(name, inner)
+        return text
+
     def group(self, kind: type[nn.Sequential], children: Sequence[Layer]) -> Layer:
         """A Seq, Residual or Gated, with some of its children named."""
-        module, texts = kind(), []
-        for index, child in enumerate(children):
-            name, text, inner = str(index), child.text, child.module
-            if self.random.random() < 0.2:
-                self.names += 1
-                name = f"n{self.names}"
-                form = self.random.choice(["plain", "dotted", "in an empty name"])
-                text = f'Named<"{name}{".in" if form == "dotted" else ""}", {text}>'
-                if form == "dotted":
-                    inner = nn.Sequential()
-                    inner.add_module("in", child.module)
-                elif form == "in an empty name":
-                    text = f'Named<"", Seq<{text}>>'
-            module.add_module(name, inner)
-            texts.append(text)
+        module = kind()
+        texts = [self.add_child(module, child.text, child.module) for child in children]
         template = "Seq" if kind is nn.Sequential else kind.__name__
         text = f"{template}<{', '.join(texts)}>"
         return replace(children[0], text=text, module=module, outputs=children[-1].outputs)

@@ -23,7 +23,7 @@ def body(draw: Layers, width: int) -> list[Layer]:
     return draw.chain(width, draw.random.randint(2, 6))
 
 
-def regression(draw: Layers, width: int) -> Objective:
+def regression_loss(draw: Layers) -> tuple[str, Loss]:
     def absolute(y: Tensor, t: Tensor) -> Tensor:
         draw.watch_kink(y - t)
         return functional.l1_loss(y, t, reduction="none")
@@ -36,7 +36,11 @@ def regression(draw: Layers, width: int) -> Objective:
         "Huber{.delta = 0.25}": nn.HuberLoss("none", 0.25),
         "Loss<log1p(square(dsl::y - dsl::t))>{}": lambda y, t: (y - t).square().log1p(),
     }
-    text, loss = draw.random.choice(list(losses.items()))
+    return draw.random.choice(list(losses.items()))
+
+
+def regression(draw: Layers, width: int) -> Objective:
+    text, loss = regression_loss(draw)
     layers = body(draw, width)
     if draw.random.random() < 0.8:
         return Objective(layers, text, loss, reals)
