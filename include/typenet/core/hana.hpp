@@ -4,10 +4,8 @@
 // X11 defines `Bool` as a macro, and Hana has types of that name.
 #pragma push_macro("Bool")
 #undef Bool
-#include <boost/hana/at.hpp>
 #include <boost/hana/basic_tuple.hpp>
 #include <boost/hana/fold_left.hpp>
-#include <boost/hana/unpack.hpp>
 #pragma pop_macro("Bool")
 
 #include <typenet/simd/target.hpp>

@@ -30,6 +30,9 @@ inline constexpr std::size_t tiny_extent = 256;
 /// Benchmark: --footprint.
 inline constexpr std::size_t inlined_stages = 12;
 
+/// The most stages that one function calls. Benchmark: --footprint.
+inline constexpr std::size_t stages_in_a_function = 32;
+
 /// A model with at most this many parameters is inlined into the caller of `model(x)`.
 /// Benchmarks: --net 3-4-1_relu_sigmoid --mode one_row, and --footprint.
 inline constexpr std::size_t inlined_parameters = 256;

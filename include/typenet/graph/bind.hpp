@@ -136,9 +136,11 @@ struct BindSeq : decltype(bind_each<S, void>(typename L::Children{})) {
   static constexpr std::size_t walk(auto& table, const Place& place, std::size_t previous) {
     return [&]<class... Child, class... After>(TypeList<Bind<Child, After>...>) {
       std::size_t index = 0;
-      return std::array{(previous = Bind<Child, After>::walk(
-                             table, place.child(index++, has_label<Child>), previous))...}
-          .back();
+      // A list of calls runs in order, and unlike a fold expression it can have any length.
+      const std::size_t results[]{
+          (previous = Bind<Child, After>::walk(table, place.child(index++, has_label<Child>),
+                                               previous))...};
+      return results[sizeof...(Child) - 1];
     }(typename BindSeq::Binds{});
   }
 };

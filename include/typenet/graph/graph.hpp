@@ -4,16 +4,12 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <type_traits>
 
 #include <typenet/graph/bind.hpp>
 #include <typenet/graph/stated.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail {
 namespace graph {
-
-template <class... N>
-hana::basic_tuple<BoundLayer<Identity>, N...> after_input(TypeList<N...>);
 
 template <class Root, class... N>
 constexpr auto make_table(Dimensions input, TypeList<N...> /*nodes*/) {
@@ -68,23 +64,20 @@ constexpr std::size_t fewest_batch_positions(const auto& table) {
 }  // namespace graph
 
 template <class Net>
-class Graph {
-  static constexpr Dimensions stated = graph::statement<Net>.shape;
+struct Graph {
+  static constexpr bool states_input = graph::statement<Net>.shape.rank > 0;
+  static constexpr Dimensions input_shape =
+      states_input ? graph::statement<Net>.shape : Dimensions{1};
 
- public:
-  static constexpr Dimensions input_shape = stated.rank > 0 ? stated : Dimensions{1};
-
- private:
   using Root = graph::Bind<Net, graph::Scope<input_shape>>;
-  using Types = decltype(graph::after_input(typename Root::Nodes{}));
-
- public:
   static constexpr auto table = graph::make_table<Root>(input_shape, typename Root::Nodes{});
-  static constexpr bool states_input = stated.rank > 0;
 
+  // As an alias, g++ would work this out again for each node.
+  struct Nodes
+      : decltype(numbered(TypeList<graph::BoundLayer<Identity>>{} + typename Root::Nodes{})){};
   /// The `BoundLayer` of node I.
   template <std::size_t I>
-  using NodeAt = std::remove_cvref_t<decltype(hana::at_c<I>(std::declval<Types&>()))>;
+  using NodeAt = TypeAt<I, Nodes>;
   template <std::size_t I>
   using LayerAt = typename NodeAt<I>::Layer;
 

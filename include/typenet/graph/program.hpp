@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <initializer_list>
 #include <utility>
 
 #include <typenet/graph/assemble.hpp>
@@ -60,15 +59,21 @@ constexpr InputUse input_use(const auto& table, const auto& list) {
   return use;
 }
 
-template <class... S>
-TYPENET_INLINE constexpr void run_stages(TypeList<S...> /*stages*/,
-                                         [[maybe_unused]] const auto& pass,
-                                         [[maybe_unused]] const auto& x) {
-  [[maybe_unused]] const int in_order[]{0, S::run(pass, x)...};
-}
-
 template <class G, class P, std::size_t First, std::size_t... I>
-auto stages_from(std::index_sequence<I...>) -> TypeList<typename StageAt<G, P, First + I>::Type...>;
+auto list_stages(std::index_sequence<I...>) -> Stages<typename StageAt<G, P, First + I>::Type...>;
+
+/// The stages of the program `P` from `First` up to `End`. A long run is halved into calls, since
+/// the time to optimise one function grows faster than its length.
+template <class G, class P, std::size_t First, std::size_t End>
+consteval auto stages_between() {
+  if constexpr (End - First <= threshold::stages_in_a_function) {
+    return decltype(list_stages<G, P, First>(std::make_index_sequence<End - First>{})){};
+  } else {
+    constexpr std::size_t middle = (First + End) / 2;
+    return Stages<Apart<decltype(stages_between<G, P, First, middle>())>,
+                  Apart<decltype(stages_between<G, P, middle, End>())>>{};
+  }
+}
 
 }  // namespace graph
 
@@ -109,7 +114,7 @@ struct Program {
 
   /// Returns the block of the output.
   TYPENET_INLINE static constexpr auto forward(const auto& pass, auto x) {
-    graph::run_stages(Stages<decltype(x), 0, list.forward_stages>{}, pass, x);
+    graph::stages_between<G, Program, 0, list.forward_stages>().run(pass, x);
     constexpr graph::Location output = graph::locate(list, list.whole(list.output));
     return graph::writable<output>(pass, x);
   }
@@ -117,19 +122,12 @@ struct Program {
   /// Takes the output's gradient from the block that `forward` returned, and leaves it there.
   /// Returns the block of the input's gradient, if the goal has that.
   TYPENET_INLINE static auto backward(const auto& pass, auto x) {
-    graph::run_stages(Stages<decltype(x), list.forward_stages, list.stages.count>{}, pass, x);
+    graph::stages_between<G, Program, list.forward_stages, list.stages.count>().run(pass, x);
     if constexpr (To.gradients == graph::Gradients::of_weights_and_input) {
       constexpr graph::Location gradient = graph::locate(list, list.input_gradient);
       return graph::readable<gradient>(pass, x);
     }
   }
-
- private:
-  /// These depend on `X` only so that they are not made until a pass is compiled.
-  template <class X, std::size_t First, std::size_t End>
-  using Stages =
-      decltype(graph::stages_from<G, std::conditional_t<kernel::View<X>, Program, void>, First>(
-          std::make_index_sequence<End - First>{}));
 };
 
 }  // namespace typenet::inline TYPENET_TARGET::detail

@@ -190,12 +190,25 @@ struct Inlining {
 template <class Head, class Out, Inlining Inlined, Location... Operands>
 struct Stage {
   template <class Pass>
-  TYPENET_INLINE static constexpr int run(const Pass& pass, const auto& x) {
+  TYPENET_INLINE static constexpr void run(const Pass& pass, const auto& x) {
     constexpr bool one_row = Pass::Layout::height == 1 && !Pass::keeps;
     Head::template run<(one_row ? Inlined.for_one_row : Inlined.for_many)>(
         pass, Out::view(pass, x), readable<Operands>(pass, x)...);
-    return 0;  // For a list of calls, which unlike a fold expression can have any length.
   }
+};
+
+template <class... S>
+struct Stages {
+  TYPENET_INLINE static constexpr void run([[maybe_unused]] const auto& pass,
+                                           [[maybe_unused]] const auto& x) {
+    (S::run(pass, x), ...);
+  }
+};
+
+/// The stages `S` as a function of their own.
+template <class S>
+struct Apart {
+  TYPENET_NOINLINE static constexpr void run(const auto& pass, const auto& x) { S::run(pass, x); }
 };
 
 }  // namespace typenet::inline TYPENET_TARGET::detail::graph

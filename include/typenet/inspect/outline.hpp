@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <concepts>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -53,25 +55,27 @@ TypeFacts type_facts() {
 /// Each layer that does anything, followed by those inside it. That is the order of their tensors.
 template <class G>
 std::vector<OutlineEntry> outline() {
-  const auto types = []<std::size_t... I>(std::index_sequence<I...>) {
-    return std::vector{type_facts<typename G::template LayerAt<I>>()...};
+  static constexpr auto types = []<std::size_t... I>(std::index_sequence<I...>) {
+    return std::array<TypeFacts (*)(), sizeof...(I)>{
+        type_facts<typename G::template LayerAt<I>>...};
   }(std::make_index_sequence<G::table.size>{});
   const auto& nodes = G::table.nodes;
   std::vector<OutlineEntry> entries;
   for (std::size_t i = 0; i < nodes.count; ++i) {
     const graph::GraphNode& node = nodes[i];
     if (node.passive || node.hidden) continue;
+    const TypeFacts facts = types[i]();
     const std::size_t first = nodes[node.first_inner].first_tensor;
     entries.insert(
         std::ranges::find_if(
             entries, [&](const OutlineEntry& entry) { return entry.node >= node.first_inner; }),
-        {{node.path.c_str(), types[i].type, node.depth},
+        {{node.path.c_str(), facts.type, node.depth},
          i,
          node.previous,
          nodes[node.previous].shape,
          node.shape,
          {G::tensors.data() + first, node.first_tensor + node.tensors - first},
-         types[i].activation});
+         facts.activation});
   }
   return entries;
 }

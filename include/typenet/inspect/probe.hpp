@@ -86,7 +86,8 @@ void run_probes(std::span<Probe> probes, const T* weights, RowView<const T, G::i
   using Run = Program<G, graph::Goal{.node = G::output, .keeps_every_node = true}>;
   using Layout = kernel::AcrossFeatures<T, simd::native_lanes<T>>;
   static constexpr auto results = []<std::size_t... I>(std::index_sequence<I...>) {
-    return std::array{graph::locate(Run::list, Run::list.node_results[I])...};
+    return std::array<graph::Location, sizeof...(I)>{
+        graph::locate(Run::list, Run::list.node_results[I])...};
   }(std::make_index_sequence<G::table.size>{});
 
   const std::size_t chunk = G::whole_batch ? inputs.count : 64;

@@ -1,10 +1,25 @@
 // Every compiler extension that the library uses.
 #pragma once
 
+// An unoptimised or sanitized build gains little from inlining and unrolling. They would multiply
+// its compile time, since each copy of a load or a store has its own checks.
+#ifdef __has_feature
+#define TYPENET_HAS_FEATURE(name) __has_feature(name)
+#else
+#define TYPENET_HAS_FEATURE(name) 0
+#endif
+#if !defined(__OPTIMIZE__) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || \
+    TYPENET_HAS_FEATURE(address_sanitizer) || TYPENET_HAS_FEATURE(thread_sanitizer) ||         \
+    TYPENET_HAS_FEATURE(undefined_behavior_sanitizer)
+#define TYPENET_FULL_SPEED 0
+#else
+#define TYPENET_FULL_SPEED 1
+#endif
+
 // Inlines a function, and into it whatever it calls, lambdas included: the kernels count on that to
-// keep their sums in registers. In an unoptimised build it would only cost compile time and stack.
+// keep their sums in registers.
 // clang's `flatten` goes one call deep. g++'s goes all the way, but not beside `always_inline`.
-#ifndef __OPTIMIZE__
+#if !TYPENET_FULL_SPEED
 #define TYPENET_INLINE inline
 #elif defined(__clang__)
 #define TYPENET_INLINE __attribute__((always_inline, flatten)) inline
@@ -12,13 +27,17 @@
 #define TYPENET_INLINE __attribute__((flatten)) inline
 #endif
 // So a lambda that calls another says this.
-#if defined(__OPTIMIZE__) && defined(__clang__)
+#if TYPENET_FULL_SPEED && defined(__clang__)
 #define TYPENET_FLATTEN __attribute__((flatten))
 #else
 #define TYPENET_FLATTEN
 #endif
 
+#if TYPENET_FULL_SPEED
 #define TYPENET_NOINLINE __attribute__((noinline, flatten))
+#else
+#define TYPENET_NOINLINE __attribute__((noinline))
+#endif
 #define TYPENET_COLD __attribute__((cold, noinline))
 #ifdef __clang__
 #define TYPENET_PRINTF __attribute__((format(printf, 1, 2)))
@@ -27,8 +46,10 @@
 #endif
 
 #define TYPENET_PRAGMA(text) _Pragma(#text)
-#if defined(__OPTIMIZE_SIZE__) && !defined(__SSE2__) && !defined(__aarch64__)
-#define TYPENET_UNROLL_BY(count)  // On a microcontroller, -Os means it.
+// On a microcontroller, -Os asks for small code in earnest.
+#if !TYPENET_FULL_SPEED || \
+    (defined(__OPTIMIZE_SIZE__) && !defined(__SSE2__) && !defined(__aarch64__))
+#define TYPENET_UNROLL_BY(count)
 #else
 #define TYPENET_UNROLL_BY(count) TYPENET_PRAGMA(GCC unroll count)
 #endif

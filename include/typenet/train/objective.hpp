@@ -35,9 +35,9 @@ concept AnyLoss = IsScaled<L> || IsRule<L> || std::derived_from<L, CrossEntropy>
 /// Whether the graph is one `Linear` and `Step`, after any scaling layers.
 template <class G>
 inline constexpr bool is_threshold_layer = []<std::size_t... I>(std::index_sequence<I...>) {
-  const std::array scaling{(G::table.nodes[I].passive ||
-                            FitsInputs<typename G::template LayerAt<I>> ||
-                            Rescales<typename G::template LayerAt<I>>)...};
+  const std::array<bool, sizeof...(I)> scaling{(G::table.nodes[I].passive ||
+                                                FitsInputs<typename G::template LayerAt<I>> ||
+                                                Rescales<typename G::template LayerAt<I>>)...};
   return Computes<typename G::Last, Step> && std::ranges::count(scaling, false) == 2 &&
          IsLinear<typename G::template LayerAt<graph::origin(G::table, G::before_last)>>;
 }(std::make_index_sequence<G::table.size>{});
