@@ -33,6 +33,7 @@ void add(const std::string& name, Job job);
 
 void add_activations();
 void add_layers();
+void add_graphs();
 void add_objectives();
 void add_calls();
 void add_latencies();

@@ -19,6 +19,7 @@ int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
   breadth::add_activations();
   breadth::add_layers();
+  breadth::add_graphs();
   breadth::add_objectives();
   breadth::add_calls();
   breadth::add_latencies();

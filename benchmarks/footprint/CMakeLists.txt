@@ -19,6 +19,17 @@ else()
   add_compile_definitions(NETS="3-4-1_relu_sigmoid" DEPTH=2)
 endif()
 
+if(TYPENET_BENCH_SUITE)
+  set(depths 50 120 250)
+else()
+  set(depths 2)
+endif()
+foreach(depth IN LISTS depths)
+  add_library(depth_${depth} OBJECT EXCLUDE_FROM_ALL depth.cpp)
+  target_link_libraries(depth_${depth} PRIVATE typenet::typenet typenet_warnings)
+  target_compile_definitions(depth_${depth} PRIVATE LAYERS=${depth})
+endforeach()
+
 add_footprint(suite_typenet typenet::typenet)
 # Eigen 5 is looked for apart, so that it can be compared under the system's xsimd too.
 find_path(eigen_headers Eigen/Core HINTS ${TYPENET_BENCH_PEERS}/include PATH_SUFFIXES eigen3

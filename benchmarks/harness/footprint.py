@@ -15,6 +15,9 @@ FILES = {
     "small_inference": "3-4-1, one row",
     "small_training": "3-4-1 with training",
     "deep_training": "50 distinct Linear layers with training",
+    "depth_50": "50 Linear layers of seven sizes, with training",
+    "depth_120": "120 of them",
+    "depth_250": "250 of them",
     "suite_typenet": "The seven nets in all modes: typenet",
     "suite_eigen": "The seven nets in all modes: Eigen",
 }

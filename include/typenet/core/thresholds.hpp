@@ -26,9 +26,11 @@ inline constexpr std::size_t tiny_product = 32;
 inline constexpr std::size_t tiny_width = 8;
 inline constexpr std::size_t tiny_extent = 256;
 
-/// No stage of a longer forward pass is inlined, since compile time would grow faster than depth.
-/// Benchmark: --footprint.
+/// No stage of a longer forward pass is inlined, since that doubles its compile time. A network
+/// with joins may be longer, since a call that ends in a join costs more.
+/// Benchmarks: --footprint, and --breadth, the table of larger networks.
 inline constexpr std::size_t inlined_stages = 12;
+inline constexpr std::size_t inlined_stages_with_joins = 32;
 
 /// The most stages that one function calls. Benchmark: --footprint.
 inline constexpr std::size_t stages_in_a_function = 32;

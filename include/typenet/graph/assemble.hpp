@@ -111,7 +111,8 @@ constexpr Inlining inlining(const auto& table, const auto& tensors, const auto& 
   for (std::size_t i = 0; is_layer && i < node.tensors; ++i) {
     extent += tensors[node.first_tensor + i].extent;
   }
-  const bool brief = list.forward_stages <= threshold::inlined_stages;
+  const bool brief = list.forward_stages <= (table.has_joins ? threshold::inlined_stages_with_joins
+                                                             : threshold::inlined_stages);
   return {brief && work <= threshold::small_product, brief && work <= threshold::tiny_product &&
                                                          out.width <= threshold::tiny_width &&
                                                          extent <= threshold::tiny_extent};

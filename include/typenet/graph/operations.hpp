@@ -33,8 +33,8 @@ struct Operand {
 
 struct Operation {
   enum Kind : std::uint8_t {
-    forward,   ///< A layer's, of x.
-    backward,  ///< A layer's, of x and dy.
+    forward,   ///< Calls a layer's `forward` on x.
+    backward,  ///< Calls its `backward` on x and dy.
     concatenate,
     rearrange,
     // The rest are *maps*, which work value by value.
@@ -49,7 +49,7 @@ struct Operation {
 
   Kind kind = copy;
   std::size_t node = 0;
-  std::size_t index = 0;        ///< Of the operand, or of the rearrangement.
+  std::size_t index = 0;        ///< The number of that operand, or of the rearrangement.
   std::size_t saved = absent;   ///< The value that is a layer's workspace, or a map's slope.
   std::size_t result = absent;  ///< It is absent for a `backward` whose dx nobody wants.
   std::size_t first_operand = 0;
@@ -85,7 +85,7 @@ struct OperationList {
   std::size_t forward_stages = 0;
   std::size_t output = 0;  ///< This value then holds the output's gradient too.
   Operand input_gradient{};
-  Operand node_results[Most.nodes]{};  ///< Only where every node's result is kept.
+  Operand node_results[Most.nodes]{};  ///< These are set only if the goal keeps every node.
   /// Whether the last pack of a slice may reach past the end of a row.
   bool overreads = false;
   std::size_t room = 0;  ///< The workspace for each row.

@@ -74,18 +74,18 @@ struct Place {
 struct GraphNode {
   enum Kind : std::uint8_t {
     input,
-    reshape,      ///< The values that it reads, in the same order.
-    relabel,      ///< Some of them, or all in another order.
+    reshape,      ///< It gives the values that it reads, in the same order.
+    relabel,      ///< It gives some of them, or all in another order.
     layer,        ///< It has a `forward`.
     source,       ///< It has a `forward` that reads nothing.
-    elementwise,  ///< An expression in what it reads.
+    elementwise,  ///< It applies an expression to what it reads.
     concat,
   };
 
   Kind kind = reshape;
   Dimensions shape{};
-  std::size_t axis = 0;                      ///< That which a layer or a concat works along.
-  Strided (*relabelled)(Strided) = nullptr;  ///< Of a relabel.
+  std::size_t axis = 0;                      ///< The axis that a layer or a concat works along.
+  Strided (*relabelled)(Strided) = nullptr;  ///< How a relabel changes the strides.
   std::size_t workspace = 0;                 ///< What a layer asks for, for each of its rows.
   std::string_view kept_as{};
   bool is_keep = false;
@@ -125,9 +125,10 @@ struct Table {
   FixedVector<GraphNode, Nodes> nodes{};
   FixedVector<Edge, 2 * Nodes> edges{};
   FixedVector<protocol::Tensor, Tensors> tensors{};
-  protocol::Fault fault{};  ///< The first.
+  protocol::Fault fault{};  ///< The first that was found.
   Place fault_place{};
   KeyCounter keys{};
+  bool has_joins = false;
 
   constexpr void report(const protocol::Fault& found, const Place& place) {
     if (fault.kind == protocol::Fault::none && found.kind != protocol::Fault::none) {
@@ -146,6 +147,7 @@ struct Table {
     node.first_inner = index;
     node.first_edge = edges.count;
     node.edges = reads.size();
+    has_joins = has_joins || node.edges > 1;
     node.first_tensor = tensors.count;
     node.tensors = own.size();
     node.path = place.path;

@@ -16,7 +16,8 @@
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// Gathers one layer's outputs. That of an activation is given its inputs, and applies it.
+/// Gathers the statistics of one layer's outputs. The probe of an activation is given the
+/// activation's inputs instead, since it needs the slopes too.
 class Probe {
  public:
   using Function = Response (*)(double);
@@ -52,7 +53,7 @@ class Probe {
            static_cast<double>(alive_.size());
   }
 
-  /// To be flat on one side is a rectifier's job, so only what levels off on both can saturate.
+  /// ReLU is meant to be flat on one side, so only a function that levels off on both can saturate.
   [[nodiscard]] std::optional<double> saturated() const {
     const auto levels_off = [this](double input) {
       return steepness(input) < flat_slope * steepest_;
@@ -61,10 +62,10 @@ class Probe {
     return std::nullopt;
   }
 
-  std::size_t node;  ///< That whose result it is given.
+  std::size_t node;  ///< The node whose result it is given.
 
  private:
-  // As shares of the steepest slope.
+  // These are shares of the steepest slope.
   static constexpr double dead_slope = 0.001;
   static constexpr double flat_slope = 0.05;
 

@@ -83,7 +83,7 @@ struct BatchNorm : protocol::Layer {
             variance);
       }
 
-      detail::kernel::LocalVector<X> mean;   // Of dy.
+      detail::kernel::LocalVector<X> mean;   // The mean of dy.
       detail::kernel::LocalVector<X> along;  // The slope of dy along x.
       add_rows(mean.view(), detail::kernel::same, dy);
       add_rows(

@@ -30,7 +30,7 @@ template <class L, Mode M, detail::NumberFormat Format = detail::NumberFormat{}>
 struct Pass {
   using Layout = L;
   using Scalar = typename L::Scalar;
-  static constexpr detail::NumberFormat format = Format;  ///< Of the matrices.
+  static constexpr detail::NumberFormat format = Format;  ///< How the matrices are stored.
   static constexpr bool training = M == Mode::training;
   /// Whether `backward` follows.
   static constexpr bool keeps = M != Mode::inference;
@@ -39,9 +39,9 @@ struct Pass {
   Scalar* workspace;
   std::size_t capacity;  ///< The rows that the workspace has room for.
   Scalar* gradients = nullptr;
-  std::uint64_t key = 0;               ///< For random numbers: differs by seed, step and layer.
-  std::size_t first_row = 0;           ///< Among this thread's or process's rows.
-  const Team<Scalar>* team = nullptr;  ///< Set where others have the rest of the batch.
+  std::uint64_t key = 0;               ///< It seeds random numbers, and differs by step and layer.
+  std::size_t first_row = 0;           ///< Its index among this thread's or process's rows.
+  const Team<Scalar>* team = nullptr;  ///< It is set if others have the rest of the batch.
   bool* doubtful = nullptr;            ///< See `MatrixGradient`.
   bool weights_known_finite = false;
 

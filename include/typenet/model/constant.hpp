@@ -1,4 +1,5 @@
-// A model that runs on a constant array, where that lies. `save_header` writes the source for one.
+// A model that runs on a constant array, without copying it. `save_header` writes the source for
+// one.
 #pragma once
 
 #include <cstddef>
@@ -29,14 +30,14 @@ constexpr std::uint64_t fingerprint(const auto& tensors) {
   return hash;
 }
 
-/// The home of numbers that lie in `Array`.
+/// The home (see `Owned`) of a model whose numbers lie in `Array`.
 template <const auto& Array>
 struct Embedded : Owned {
   template <class T, std::size_t N, bool Static>
   struct Storage {
     static_assert(std::size(Array) >= N, "the array is too short for this network");
     [[nodiscard]] TYPENET_INLINE static constexpr const T* data() { return Array; }
-    /// `save_header` writes no others.
+    /// `save_header` refuses numbers that are not finite.
     [[nodiscard]] static constexpr bool known_finite(auto /*examine*/) { return true; }
   };
 

@@ -8,7 +8,8 @@
 
 namespace typenet::embedded {
 
-/// What one of those files offers. It is one type on every target, so any file can call it.
+/// The functions that one of those files defines. It is one type on every target, so any file can
+/// call it.
 template <class T>
 struct Routines {
   template <class U>
@@ -48,7 +49,8 @@ consteval auto routines_of() {
                                run_constant<Inference<G, scores_node<G>, T>, T>, many};
 }
 
-/// The home of numbers that lie in `Array`, and are run by the routines that `Chosen` returns.
+/// The home (see `Owned`) of a model whose numbers lie in `Array`, and which runs the routines that
+/// `Chosen` returns.
 template <const auto& Array, auto Chosen>
 struct Dispatched : Embedded<Array> {
   template <class G, std::size_t Node, class T>

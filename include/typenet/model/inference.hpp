@@ -7,16 +7,17 @@
 #include <type_traits>
 
 #include <typenet/core/buffer.hpp>
+#include <typenet/core/overlap.hpp>
 #include <typenet/core/threads.hpp>
 #include <typenet/graph/program.hpp>
 #include <typenet/model/layout.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// The most workspace that many rows take, unless one row alone takes more.
+/// Inference takes at most this many bytes of workspace, unless a single row needs more.
 inline constexpr std::size_t stack_budget = std::size_t{320} * 1024;
 
-/// The array of all a network's numbers.
+/// A network's array of numbers. Inputs that are zero may be skipped only if all are finite.
 template <class T>
 struct WeightArray {
   const T* data;
@@ -118,7 +119,7 @@ class Inference {
     }
   }
 
-  /// One `backward` for each output, into that row of `jacobian`.
+  /// Runs one backward pass for each output, which gives that row of the Jacobian.
   TYPENET_NOINLINE static void jacobian(const T* weights, const T* input,
                                         RowView<T, G::inputs> jacobian) {
     using Both = Program<G, graph::Goal{Node, graph::Gradients::of_weights_and_input}>;
@@ -145,7 +146,7 @@ class Inference {
   }
 
   /// With every size and stride a constant, the compiler keeps the workspace in registers. Returns
-  /// the rows done.
+  /// the number of rows that it has done.
   TYPENET_NOINLINE static std::size_t whole_groups(const T* weights, const T* x, T* y,
                                                    std::size_t count) {
     constexpr std::size_t group = Choice::Many::group;
@@ -168,5 +169,17 @@ class Inference {
     transfer(output.part(0, 1), kernel::Block<T, typename Choice::OneRow, width>{{1}, y});
   }
 };
+
+/// Checks users' rows, and has the `Engine` compute their results.
+template <class Engine, class T, class Inputs, class Outputs>
+void predict(WeightArray<T> weights, const Inputs& input_rows, Outputs& output_rows,
+             Threads threads) {
+  const auto from =
+      as_rows<const T, Engine::input_width, compile_error::InputWidth>(input_rows, "inputs");
+  const auto to = as_rows<T, Engine::width, compile_error::OutputWidth>(output_rows, "outputs");
+  same_row_count<Inputs, Engine::input_width, Outputs, Engine::width>();
+  expect_apart(from, to, "outputs");
+  Engine::many(weights, from, to, checked(threads));
+}
 
 }  // namespace typenet::inline TYPENET_TARGET::detail

@@ -60,7 +60,7 @@ constexpr void draw(std::span<const protocol::Tensor> tensors, T* values, Seed s
   }
 }
 
-/// Gives zeroed values their first state. Scaling layers stay unset.
+/// Gives every tensor its first values, in an array that is all zeros. Scaling layers stay unset.
 template <class T>
 constexpr void start(std::span<const protocol::Tensor> tensors, T* values, Seed seed) {
   for (const protocol::Tensor& tensor : tensors) {

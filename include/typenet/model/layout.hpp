@@ -14,7 +14,7 @@
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// The weights of a tensor that inference skips where their inputs are zero.
+/// How many weights of a tensor inference can skip where their inputs are zero.
 constexpr std::size_t skippable(const protocol::Tensor& tensor, std::size_t lanes) {
   return tensor.is_matrix
              ? tensor.columns * kernel::sparse_columns(tensor.columns, tensor.rows, lanes)
@@ -27,7 +27,7 @@ consteval bool may_skip_zeros(const auto& tensors) {
                           [](const auto& t) { return skippable(t, simd::native_lanes<T>); }) > 0;
 }
 
-/// Estimates of the vector operations that one row costs, times the lanes.
+/// The estimated cost of one row in each layout: its vector operations, times the lanes of a pack.
 struct Costs {
   std::size_t across_rows = 0;
   std::size_t across_features = 0;
@@ -88,14 +88,15 @@ struct Layouts {
   /// Whether the weights stay in the first cache, so that rows gain little by sharing their loads.
   static constexpr bool light = G::extent * sizeof(T) <= threshold::first_cache;
   using Few = std::conditional_t<light, OneRow, Features>;
-  /// Up to this many rows are quicker as `Few` than as a group.
+  /// Up to this many rows are quicker in the layout `Few` than as one partly filled group of
+  /// `Rows`.
   static constexpr std::size_t few =
       across_rows ? std::min(Rows::group * costs.across_rows /
                                  (light ? costs.alone : costs.across_features * 9 / 8),
                              Rows::group * 3 / 4)
                   : 0;
 
-  /// How many threads, up to `most`, gain on so many rows.
+  /// The number of threads, up to `most`, that are worth their cost on this many rows.
   static constexpr std::size_t threads(std::size_t most, std::size_t rows) {
     const std::size_t least_rows =
         divide_up(std::max(threshold::operations_for_a_thread * lanes / costs.across_rows,

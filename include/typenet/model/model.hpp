@@ -26,7 +26,8 @@ template <class G>
 inline constexpr std::size_t scores_node =
     AnySoftmax<typename G::Last> && G::last_takes_one_row ? G::before_last : G::output;
 
-/// Where a model's numbers lie, and what runs on them. `ConstantModel` has homes of its own.
+/// A model's *home* says where its numbers lie and what runs on them. This is that of a model which
+/// owns them.
 struct Owned {
   template <class T, std::size_t N, bool Static>
   using Storage =
@@ -42,24 +43,12 @@ concept Storable = simd::Real<T> || std::same_as<T, BFloat16>;
 template <Storable Stored>
 using ScalarOf = std::conditional_t<simd::Real<Stored>, Stored, float>;
 
-/// `T`, or while a wrong one is being reported, a number type that causes no further errors.
+/// `T`, or `float` if `T` is no number type, so that this mistake causes no further errors.
 template <class T>
 using StorableOrFloat = std::conditional_t<Storable<T>, T, float>;
 
 template <class Net, class T>
 using ModelMistake = std::conditional_t<Storable<T>, Mistake<Net>, compile_error::NumberType<T>>;
-
-/// Checks users' rows, and has the `Engine` compute their results.
-template <class Engine, class T, class Inputs, class Outputs>
-void predict(WeightArray<T> weights, const Inputs& input_rows, Outputs& output_rows,
-             Threads threads) {
-  const auto from =
-      as_rows<const T, Engine::input_width, compile_error::InputWidth>(input_rows, "inputs");
-  const auto to = as_rows<T, Engine::width, compile_error::OutputWidth>(output_rows, "outputs");
-  same_row_count<Inputs, Engine::input_width, Outputs, Engine::width>();
-  expect_apart(from, to, "outputs");
-  Engine::many(weights, from, to, checked(threads));
-}
 
 /// The members of `Model` and, with `Static`, of `StaticModel`.
 template <class Network, Storable Stored, bool Static, class Home = Owned>
@@ -71,7 +60,7 @@ class BasicModel : public CallWithPorts<BasicModel<Network, Stored, Static, Home
   using Basic = BasicModel;
   using Net = Network;
   using Number = Stored;
-  using Scalar = T;  ///< Of rows and results.
+  using Scalar = T;  ///< The number type of rows and results.
   using Graph = std::conditional_t<simd::Real<Stored>, detail::Graph<Net>,
                                    InFormat<detail::Graph<Net>, format_of<Stored>>>;
 
@@ -96,7 +85,7 @@ class BasicModel : public CallWithPorts<BasicModel<Network, Stored, Static, Home
 
   using BasicModel::CallWithPorts::operator();
 
-  /// One row: a contiguous range, or a braced list.
+  /// Computes one row, which is a contiguous range or a braced list.
   template <class Row>
   TYPENET_INLINE constexpr std::array<T, outputs> operator()(const Row& row) const {
     return run<Graph::output>(one_row<ValidNetwork<Net>, T, inputs>(row));
@@ -160,7 +149,7 @@ class BasicModel : public CallWithPorts<BasicModel<Network, Stored, Static, Home
     return view_tensor<Net, Graph, Name>(storage_.data());
   }
 
-  /// From a range of numbers, or of rows of them, or a braced list; in row-major order.
+  /// Sets a tensor in row-major order, from a flat range, a range of rows or a braced list.
   template <Literal Name, class Values>
   constexpr void set(const Values& values) {
     static_assert(sizeof(typename Lookup<Net, Name>::Check) > 0);
@@ -218,7 +207,7 @@ class BasicModel : public CallWithPorts<BasicModel<Network, Stored, Static, Home
   /// Calls `change` with a pointer to those numbers, to write through until it returns.
   constexpr void rewrite(std::invocable<T*> auto change) { change(storage_.data()); }
 
-  /// Those numbers as the library's own passes take them.
+  /// The same numbers, in the form that the library's own passes take.
   [[nodiscard]] TYPENET_INLINE constexpr WeightArray<T> weight_array() const {
     if constexpr (may_skip_zeros<T>(tensors)) {
       return {storage_.data(), storage_.known_finite([](const T* values) {
@@ -230,7 +219,7 @@ class BasicModel : public CallWithPorts<BasicModel<Network, Stored, Static, Home
   }
 
  protected:
-  /// For a home that already holds the numbers.
+  /// This constructor is for a home that already holds the numbers.
   constexpr explicit BasicModel(Home /*home*/) {}
 
  private:

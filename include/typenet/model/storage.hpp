@@ -21,8 +21,8 @@ struct InPlace {
   [[nodiscard]] static constexpr bool known_finite(auto /*examine*/) { return false; }
 };
 
-/// An answer that readers work out when they first need it, on any threads and with no lock.
-/// A copy starts without it.
+/// A cached yes or no. Readers work it out when they first need it, on any thread and with no lock.
+/// A copy starts with an empty cache.
 class Memo {
  public:
   Memo() = default;
@@ -58,7 +58,8 @@ class OnHeap {
   OnHeap& operator=(const OnHeap&) = default;
   ~OnHeap() = default;
 
-  /// Keeps its own memory if it has any, so that views of it last, as those of a small model do.
+  /// Copies into its own memory if it has any, so that views of its tensors stay valid, as those of
+  /// a small model do.
   OnHeap& operator=(OnHeap&& other) noexcept {
     finite_.forget();
     if (values_.size() == other.values_.size()) {
@@ -75,7 +76,7 @@ class OnHeap {
   }
   [[nodiscard]] const T* data() const { return present(values_.data()); }
 
-  /// What `examine(data())` said, unless the numbers have been handed out for writing since.
+  /// Returns `examine(data())`, which is cached until the numbers are next handed out for writing.
   [[nodiscard]] bool known_finite(auto examine) const {
     return finite_.recall([&] { return examine(data()); });
   }
@@ -93,7 +94,7 @@ class OnHeap {
   Memo finite_;
 };
 
-/// The most that a `Model` keeps in place.
+/// A `Model` with more bytes than this keeps them on the heap.
 inline constexpr std::size_t small_model_bytes = std::size_t{16} * 1024;
 
 }  // namespace typenet::inline TYPENET_TARGET::detail

@@ -87,7 +87,7 @@ constexpr std::size_t value_count(const Source& source) {
   }
 }
 
-/// Value `i` of them, in row-major order.
+/// Value `i` of such a range, in row-major order.
 template <class Source>
 constexpr auto value_at(const Source& source, std::size_t i) {
   constexpr std::size_t width = RowTraits<const Source>::width;
@@ -118,8 +118,8 @@ constexpr void assign_tensor(T* values, const Source& source) {
       fail("\"%s\" has %zu values but %zu were given", tensor.name.c_str(), size, given);
     } else {
       for (std::size_t i = 0; i < size; ++i) {
-        expect_representable<T>(
-            tensor, value_at(source, i));  // First, so that nothing changes if it throws.
+        expect_representable<T>(tensor,
+                                value_at(source, i));  // All are checked before any is written.
       }
       tensor.write(values, [&](std::size_t i) { return value_at(source, i); });
     }

@@ -1,13 +1,15 @@
 // Whether a trainer's arguments are a model that can change, a loss and an optimiser.
 #pragma once
 
+#include <concepts>
 #include <type_traits>
 
 #include <typenet/model/arguments.hpp>
 #include <typenet/train/objective.hpp>
 #include <typenet/train/optimizers.hpp>
 
-namespace typenet::inline TYPENET_TARGET::detail {
+namespace typenet::inline TYPENET_TARGET {
+namespace detail {
 
 /// The type in `compile_error` that says which argument is wrong, if one is.
 template <class M, class L, class Optimizer>
@@ -41,4 +43,29 @@ template <class L, class Optimizer>
 using LikelyLoss =
     std::conditional_t<AnyLoss<Optimizer>, Optimizer, std::conditional_t<AnyLoss<L>, L, MSE>>;
 
-}  // namespace typenet::inline TYPENET_TARGET::detail
+}  // namespace detail
+
+template <class M, class L, class Optimizer>
+class Trainer;
+
+/// A trainer with wrong arguments. Making one gives one error. It has the members of the trainer
+/// that was probably meant, so that calling them gives no more.
+template <class M, class L, class Optimizer>
+  requires(!std::same_as<detail::WrongArgument<M, L, Optimizer>, detail::NoMistake>)
+class Trainer<M, L, Optimizer>
+    : public Trainer<typename decltype(detail::likely_model<std::remove_const_t<M>>())::type,
+                     detail::LikelyLoss<L, Optimizer>,
+                     std::conditional_t<AnyOptimizer<Optimizer>, Optimizer, SGD>> {
+ public:
+  Trainer(const M& /*model*/, const auto&... /*settings*/) : Trainer(never_made()) {
+    static_assert(sizeof(detail::WrongArgument<M, L, Optimizer>) > 0);
+  }
+  Trainer(const M&&, const auto&...)
+    requires AnyModel<std::remove_const_t<M>>
+  = delete;
+
+ private:
+  static Trainer& never_made();
+};
+
+}  // namespace typenet::inline TYPENET_TARGET

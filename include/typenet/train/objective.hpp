@@ -54,13 +54,14 @@ struct Objective {
   static constexpr std::size_t node = absorbs ? G::before_last : G::output;
   using Last = typename G::Last;
 
-  /// The workspace that `measure` takes: targets, weights, and either of them gathered.
+  /// `measure` needs three blocks: the targets, their weights, and one to gather shuffled rows in.
   static constexpr std::size_t room = 3 * protocol::footprint(G::outputs);
 
-  /// The terms of the mean that each row has.
+  /// The loss is a mean of this many terms for each row.
   static constexpr std::size_t terms = by_class ? 1 : G::outputs;
 
-  /// `pass` has its workspace at `room`, and the whole network's weights.
+  /// Returns the sum of the terms, and replaces `y` by its gradient times `scale`. The workspace of
+  /// `pass` begins with those three blocks.
   template <kernel::View Y>
   TYPENET_INLINE static double measure(const L& loss, const auto& pass, Y y, const auto& batch,
                                        double scale) {

@@ -18,9 +18,9 @@ namespace typenet::inline TYPENET_TARGET {
 /// What a trainer remembers beside its optimiser's settings, and so what a checkpoint holds.
 template <class T>
 struct TrainingState {
-  detail::Buffer<T> moments;  ///< The optimiser's: one array like `model.packed()` for each.
+  detail::Buffer<T> moments;  ///< An array like `model.packed()` for each moment.
   std::uint64_t steps = 0;    ///< The updates made.
-  Seed seed{};                ///< Of shuffles and dropout: the last one given to `fit`.
+  Seed seed{};                ///< The last seed given to `fit`, for shuffles and dropout.
 };
 
 template <class Local>
@@ -84,7 +84,7 @@ class Trainer {
     return 0;
   }
 
-  /// In evaluation mode. It changes nothing, but uses the workspace: one call at a time.
+  /// The loss in evaluation mode. It changes nothing, but two calls must not overlap.
   template <class X, class Y>
   [[nodiscard]] T loss(const X& inputs, const Y& targets, const Weights& weights = {}) const {
     static_assert(sizeof(LossCheck<X>) > 0);
@@ -269,28 +269,8 @@ class Trainer {
   Optimizer optimizer_;
   TrainingState<T> state_{detail::Buffer<T>{Optimizer::moments * G::extent}};
   mutable detail::WorkerPool<G, T, L> workers_;
-  std::size_t threads_ = 1;  ///< Those that the last batch was worth.
+  std::size_t threads_ = 1;  ///< How many the last batch used.
   bool moments_known_moderate_ = true;
-};
-
-/// A trainer with wrong arguments. Making one gives one error. It has the members of the trainer
-/// that was probably meant, so that calling them gives no more.
-template <class M, class L, class Optimizer>
-  requires(!std::same_as<detail::WrongArgument<M, L, Optimizer>, detail::NoMistake>)
-class Trainer<M, L, Optimizer>
-    : public Trainer<typename decltype(detail::likely_model<std::remove_const_t<M>>())::type,
-                     detail::LikelyLoss<L, Optimizer>,
-                     std::conditional_t<AnyOptimizer<Optimizer>, Optimizer, SGD>> {
- public:
-  Trainer(const M& /*model*/, const auto&... /*settings*/) : Trainer(never_made()) {
-    static_assert(sizeof(detail::WrongArgument<M, L, Optimizer>) > 0);
-  }
-  Trainer(const M&&, const auto&...)
-    requires AnyModel<std::remove_const_t<M>>
-  = delete;
-
- private:
-  static Trainer& never_made();
 };
 
 template <class M, class L, class Optimizer>

@@ -41,7 +41,8 @@ inline void check_version(const Metadata& metadata) {
   }
 }
 
-/// An entry that is not ignored. One under the prefix goes before the whole file's.
+/// Finds an entry, unless it is ignored. One under the prefix is preferred to that of the whole
+/// file.
 inline const std::string* find_entry(const Metadata& metadata, const char* name,
                                      const SafetensorsOptions& options) {
   auto found = metadata.find(options.prefix + name);
@@ -85,7 +86,8 @@ inline bool same_network(std::string_view first, std::string_view second) {
   return without_implied_eps(first) == without_implied_eps(second);
 }
 
-/// With `.keep`, the layers around those that are loaded, up to the nearest that has other tensors.
+/// The layers that a load must find unchanged. With `.keep` these reach, on each side of the loaded
+/// tensors, only up to the first layer whose tensors are not loaded.
 inline Layers loaded_part(const Layers& layers, std::span<const std::string_view> names,
                           const SafetensorsOptions& options) {
   if (options.keep.empty()) return select_layers(layers, options);
@@ -104,7 +106,8 @@ inline Layers loaded_part(const Layers& layers, std::span<const std::string_view
       options);
 }
 
-/// Names and nesting may differ, and so may layers that do nothing in inference.
+/// Refuses a file that was saved from another network. Names and nesting may differ, and so may
+/// layers that do nothing in inference.
 inline void check_network(const Header& header, const Description& network, Table tensors,
                           const SafetensorsOptions& options) {
   constexpr std::size_t longest = 1 << 16;
