@@ -13,7 +13,7 @@ namespace typenet::inline TYPENET_TARGET::detail {
 
 inline constexpr std::size_t cache_line = 64;
 
-/// An array on the heap, with the meaning of a value. Assignment allocates only to change the size.
+/// An array on the heap that is copied by value. Assignment allocates only if the sizes differ.
 template <class T>
 class Buffer {
  public:

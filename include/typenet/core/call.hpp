@@ -4,7 +4,8 @@
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// By reference, since copying a struct that was just built stalls the processor.
+/// Calls `f` in a function that is never inlined. The arguments are passed by reference, because
+/// copying a struct that was just built stalls the processor.
 TYPENET_NOINLINE constexpr void call_apart(auto f, const auto&... arguments) { f(arguments...); }
 
 /// Calls `f`: inlined, or as a function of its own.

@@ -19,7 +19,7 @@ struct Dimensions {
 
   constexpr Dimensions() = default;
 
-  /// Sizes past the fourth are dropped. A layer that is given so many reports it.
+  /// Sizes past the fourth are dropped. The layer that was given them reports the mistake.
   constexpr Dimensions(std::initializer_list<std::size_t> given) {
     for (const std::size_t size : given) {
       if (rank < most_axes) {
@@ -48,7 +48,8 @@ struct Dimensions {
     return axis >= -static_cast<int>(rank) && axis < static_cast<int>(rank);
   }
 
-  /// That axis, counted from the front. For one that does not exist, it gives the last.
+  /// Converts an axis that may be negative to an index from the front. An axis that does not exist
+  /// gives the last index.
   [[nodiscard]] constexpr std::size_t index_of(int axis) const {
     const int all = static_cast<int>(rank);
     return static_cast<std::size_t>(has_axis(axis) ? (axis + all) % all : all - 1);
@@ -74,7 +75,7 @@ struct Strided {
   std::size_t strides[most_axes]{};
   std::size_t offset = 0;
 
-  /// The values lie end to end, with the axes in that order.
+  /// The strides of values that lie end to end, with their axes in `order`.
   static constexpr Strided dense(const Dimensions& shape, const AxisOrder& order = row_major) {
     Strided result{shape};
     for (std::size_t i = shape.rank, stride = 1; i-- > 0; stride *= shape[order[i]]) {
@@ -102,7 +103,7 @@ struct Strided {
     return result;
   }
 
-  /// The order in which the axes lie, except that the axis `innermost`, if given, comes last.
+  /// The axes from the largest stride to the smallest, except that `innermost`, if given, is last.
   [[nodiscard]] constexpr AxisOrder order(std::size_t innermost = most_axes) const {
     AxisOrder axes = row_major;
     for (std::size_t i = 1; i < shape.rank; ++i) {
@@ -131,8 +132,9 @@ struct Strided {
     return true;
   }
 
-  /// Whether, if the flat range is cut into rows of `width`, no step along an axis crosses the end
-  /// of a row unless it moves by whole rows. Only then do strides still work when rows are padded.
+  /// Suppose that the flat range is cut into rows of `width`. This says whether steps along the
+  /// axes move only by whole rows and within a row, and never wrap round from the end of one row to
+  /// the start of the next. Only then do strides still work when the rows are padded.
   [[nodiscard]] constexpr bool respects_rows_of(std::size_t width) const {
     std::size_t furthest = offset % width;
     for (std::size_t axis = 0; axis < shape.rank; ++axis) {

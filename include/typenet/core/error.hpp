@@ -30,7 +30,7 @@ namespace typenet::inline TYPENET_TARGET::detail {
 #endif
 }
 
-/// `raise` for a short message in the manner of printf.
+/// Formats a message as printf does, cut to 511 characters, and passes it to `raise`.
 [[noreturn]] TYPENET_COLD TYPENET_PRINTF inline void fail(const char* format, ...) {
   std::array<char, 512> message{};
   std::va_list arguments;

@@ -30,7 +30,7 @@ struct Literal {
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-// Not constexpr, so that reaching it stops the compiler with this name.
+// This is not constexpr, so calling it at compile time is an error whose message shows its name.
 inline void a_name_may_have_at_most_127_characters() {}
 
 /// A dotted path such as "blocks.0.weight".

@@ -4,7 +4,8 @@
 
 namespace typenet {
 
-/// An integer or a real as a template argument, which not every compiler takes as a plain double.
+/// Wraps an integer or a real for use as a template argument. Not every compiler accepts a plain
+/// `double` there.
 struct Number {
   double value = 0;
 

@@ -10,19 +10,19 @@
 
 namespace typenet::inline TYPENET_TARGET {
 
-/// As a model's number type: stores matrices in 16 bits, and computes in float.
+/// Use this as a model's number type to store its matrices in 16 bits. It still computes in float.
 struct BFloat16 {};
 
 namespace detail {
 
-/// The upper half of a float, rounded to nearest, and a tie to even.
+/// The bits of the nearest bfloat16, which is the upper half of a float. A tie rounds to even.
 constexpr std::uint32_t to_bfloat16(double value) {
   const auto single = static_cast<float>(value);
   const auto bits = std::bit_cast<std::uint32_t>(single);
   if ((bits & 0x7fffffff) > 0x7f800000) {
     return 0x7fc0;
   }
-  // Rounding to a float may have made a tie that the value was not.
+  // Rounding to a float may have moved the value onto a tie. If so, the original value decides.
   const auto kept = static_cast<double>(single);
   const bool up_at_tie = value == kept ? (bits >> 16) % 2 == 1 : (value > kept) == (value > 0);
   return (bits + 0x7fff + (up_at_tie ? 1 : 0)) >> 16;
@@ -44,7 +44,7 @@ struct NumberFormat {
     return row >> (is_native() ? 0 : 1);
   }
 
-  /// The numbers of `row`, from the words that hold them.
+  /// Unpacks the numbers of matrix row `row` from the words that hold them.
   template <simd::AnyPack P>
   [[nodiscard]] TYPENET_INLINE constexpr P extract(P words, std::size_t row) const {
     if constexpr (std::same_as<typename P::Scalar, float>) {
@@ -61,7 +61,7 @@ struct NumberFormat {
     return extract(simd::Pack<T, 1>{word}, row).value;
   }
 
-  /// Rounds a number of `row`, and puts it in its word.
+  /// Rounds `value` to this format, and stores it in the part of `word` that belongs to row `row`.
   template <simd::Real T>
   constexpr void insert(T& word, std::size_t row, simd::Arithmetic auto value) const {
     if constexpr (std::same_as<T, float>) {

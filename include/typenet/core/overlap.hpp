@@ -10,8 +10,9 @@
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// A view as `runs` runs that begin `period` bytes apart. Each is `length` bytes long, and has a
-/// value every `step` bytes.
+/// The memory of a view, as evenly spaced *runs*, which are either its rows or its columns. The
+/// runs begin `period` bytes apart. Each is `length` bytes long, and has a value every `step`
+/// bytes.
 struct Runs {
   std::uintptr_t begin;
   std::size_t step;
@@ -36,7 +37,7 @@ struct Runs {
     return begin + (runs - 1) * period + length;
   }
 
-  /// Whether a value begins there. The runs must be apart from each other.
+  /// Whether one of the view's values begins at `address`. The runs must not overlap each other.
   [[nodiscard]] bool holds(std::uintptr_t address) const {
     if (address < begin || address >= end()) {
       return false;
@@ -46,10 +47,11 @@ struct Runs {
   }
 };
 
-/// Views may interleave, as columns of one table do. The runs of `b` must be apart from each other.
+/// Whether two views have a value in common. They may interleave without having one, as two columns
+/// of a table do. The runs of `b` must not overlap each other.
 TYPENET_COLD inline bool share_a_value(Runs a, Runs b) {
-  // With one period, each run of `a` meets `b` as its neighbours do, so one that `b` spans wholly
-  // speaks for all others that it spans.
+  // If the periods are equal, all runs of `a` that lie between the two ends of `b` line up with it
+  // in the same way. So only the first of those needs to be checked.
   bool spoken_for = false;
   for (; a.runs > 0; --a.runs, a.begin += a.period) {
     const bool typical =
@@ -64,7 +66,7 @@ TYPENET_COLD inline bool share_a_value(Runs a, Runs b) {
   return false;
 }
 
-/// Checks that `written` has room for one row per row of `read`, and is apart from it.
+/// Fails unless `written` has as many rows as `read`, and overlaps neither `read` nor itself.
 template <class T, std::size_t N, std::size_t M>
 TYPENET_INLINE void expect_apart(RowView<const T, N> read, RowView<T, M> written,
                                  const char* what) {

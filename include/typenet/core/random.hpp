@@ -21,12 +21,13 @@ namespace detail {
 /// Steele, Lea and Flood's SplitMix64.
 class Random {
  public:
-  /// Each `stream` of one seed is a sequence of its own.
+  /// One seed gives a different sequence for each `stream`.
   constexpr Random(Seed seed, std::uint64_t stream) : state_{mix(mix(seed.value) + stream)} {}
 
   constexpr std::uint64_t next() { return mix(state_ += 0x9e3779b97f4a7c15); }
 
-  /// Uniform in [0, bound), to 1 part in 2^32: the top of a product of 64 by 32 bits.
+  /// Uniform in [0, bound), with a bias of at most 1 part in 2^32. It is the top 32 bits of the
+  /// 96-bit product of a random word and `bound`.
   constexpr std::uint32_t below(std::uint32_t bound) {
     const std::uint64_t bits = next();
     return static_cast<std::uint32_t>(

@@ -1,4 +1,4 @@
-// Users' rows: what counts as rows, and the one view that they all become.
+// The types that users may pass as rows, and `RowView`, to which they are all converted.
 #pragma once
 
 #include <array>
@@ -67,14 +67,15 @@ concept Contiguous = requires(R& range) {
 template <Contiguous R>
 using Element = std::remove_reference_t<decltype(*std::data(std::declval<R&>()))>;
 
-/// The size that a range's type shows, or `std::dynamic_extent`.
+/// A range's size if its type fixes it, and otherwise `std::dynamic_extent`.
 template <class R>
 inline constexpr std::size_t static_size = std::dynamic_extent;
 template <class R>
   requires requires(R& range) { std::span{range}; }
 inline constexpr std::size_t static_size<R> = decltype(std::span{std::declval<R&>()})::extent;
 
-/// What a type shows of the rows in it. A `width` of 0 means flat values.
+/// What is known at compile time about the rows in a type. `width` is the values in a row, or 0 for
+/// a flat range of values. `values` is the total, or `std::dynamic_extent` if it is not known.
 template <class R>
 struct RowTraits {
   using Value = R;
@@ -113,15 +114,16 @@ struct RowTraits<RowView<T, N>> {
 template <class T, std::size_t N>
 struct RowTraits<const RowView<T, N>> : RowTraits<RowView<T, N>> {};
 
-/// N, unless a type shows that it does not hold rows of N: then the size that shows it.
+/// N if the type `R` could hold rows of N values. Otherwise the size that does not fit, for the
+/// error message: the width of its rows, or the size of a flat range that is no multiple of N.
 template <class R, std::size_t N, class Traits = RowTraits<R>>
 inline constexpr std::size_t shown_width =
     Traits::width != 0                                                 ? Traits::width
     : Traits::values != std::dynamic_extent && Traits::values % N != 0 ? Traits::values
                                                                        : N;
 
-/// The error if a type shows that it does not hold rows of N values of `T`, and otherwise a
-/// harmless type.
+/// `int` if the type `R` could hold rows of N values of `T`. Otherwise the `compile_error` type
+/// that says why it cannot.
 template <class T, std::size_t N, template <class...> class WrongWidth, class R,
           class Value = typename RowTraits<R>::Value>
 using RowCheck = std::conditional_t<
@@ -133,8 +135,8 @@ using RowCheck = std::conditional_t<
             shown_width<R, N> != N,
             WrongWidth<compile_error::Expected<N>, compile_error::Given<shown_width<R, N>>>, int>>>;
 
-/// The rows of N values of `T` in a range or view. `what` names it in a run-time error, and
-/// `WrongWidth` at compile time.
+/// Views a range or a `RowView` as rows of N values of `T`. `what` names the argument in a run-time
+/// error. `WrongWidth` is the compile error to give if the type has the wrong width.
 template <class T, std::size_t N, template <class...> class WrongWidth, class R>
 TYPENET_INLINE constexpr RowView<T, N> as_rows(R& range, const char* what) {
   using Traits = RowTraits<R>;
@@ -154,7 +156,8 @@ TYPENET_INLINE constexpr RowView<T, N> as_rows(R& range, const char* what) {
   return {};
 }
 
-/// The one row of N values in a range. Unless `Check`, a mistake in it goes unreported.
+/// Checks that a range is exactly one row of N values, and returns its data. If `Check` is false it
+/// checks nothing and returns null, so that an invalid network causes no second error here.
 template <bool Check, class T, std::size_t N, class R>
 TYPENET_INLINE constexpr const T* one_row(const R& row) {
   using Traits = RowTraits<const R>;

@@ -28,7 +28,8 @@ constexpr std::size_t bit_count(std::size_t n) {
 /// The lanes of the widest pack on any target.
 inline constexpr std::size_t line = 16;
 
-/// The values that a row of `n` takes up: a whole number of packs on every target.
+/// The room that a row of `n` values takes with its padding: 4, 8 or a multiple of 16. That is a
+/// whole number of packs on every target, since short rows use narrow packs.
 constexpr std::size_t padded(std::size_t n) { return n <= 4 ? 4 : n <= 8 ? 8 : round_up(n, line); }
 
 /// Cuts 0..Total into runs of `Step` and a shorter last one, and calls `f(first, Size<length>{})`.

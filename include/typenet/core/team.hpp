@@ -12,11 +12,12 @@ class Team {
  public:
   Team(std::size_t first, std::size_t all) : first_row{first}, rows{all} {}
 
-  /// Replaces each member's values, a whole number of lines, by their sum. All members call it.
+  /// Replaces each of the `count` values by its sum over all members. Every member must call this,
+  /// and `count` must be a multiple of 16.
   virtual void sum(T* values, std::size_t count) const = 0;
 
   std::size_t first_row;  ///< Where this member's rows begin in the batch.
-  std::size_t rows;       ///< Of the whole batch.
+  std::size_t rows;       ///< The number of rows in the whole batch.
 
  protected:
   ~Team() = default;
@@ -26,11 +27,11 @@ class Team {
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// A team as it appears to a layer that takes each row of the batch as several positions.
+/// Adapts a team for a layer that sees each row of the batch as `positions` rows of its own.
 template <class T>
 class TeamOfPositions final : public protocol::Team<T> {
  public:
-  /// If `whole` is null, this is not to be used.
+  /// `whole` may be null, but then the object must not be used.
   TeamOfPositions(const protocol::Team<T>* whole, std::size_t positions)
       : protocol::Team<T>{whole == nullptr ? 0 : whole->first_row * positions,
                           whole == nullptr ? 0 : whole->rows * positions},

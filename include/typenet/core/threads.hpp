@@ -24,8 +24,8 @@ struct Threads {
 
 namespace detail {
 
-/// One thread's means to wait for the others. It is virtual because the linker might take a plain
-/// function's copy from a file that was built without OpenMP.
+/// Lets one thread wait for the others. `wait` is virtual because a program may mix files built
+/// with and without OpenMP, and the linker could keep the wrong file's copy of a plain function.
 class Barrier {
  public:
   virtual void wait() = 0;
@@ -34,15 +34,15 @@ class Barrier {
   ~Barrier() = default;
 };
 
-/// Whether the threads of a piece of work wait for each other. If they do, each must wait once more
-/// after the last thing that can throw.
+/// Whether the threads that share a piece of work use their `Barrier`. If they do, each must call
+/// `wait` once more after the last thing that can throw, because a thread that throws waits there.
 enum class Waits : bool { no, yes };
 
 /// One of the threads that share a piece of work.
 struct Member {
   std::size_t rank = 0;
   std::size_t size = 1;
-  Barrier* barrier = nullptr;  ///< Set if there are others.
+  Barrier* barrier = nullptr;  ///< May be null if this is the only thread.
 
   struct Slice {
     std::size_t first;
@@ -75,15 +75,16 @@ inline std::size_t checked(Threads threads) {
 }
 
 #ifdef _OPENMP
-/// The first exception of any thread. OpenMP stops the program if one leaves its thread.
+/// Holds the first exception that any thread throws, to be rethrown when all have ended. OpenMP
+/// stops the program if an exception escapes from a thread.
 struct Failure {
   std::exception_ptr exception;
   /// How many barriers that thread had passed.
   std::atomic<std::size_t> barriers = SIZE_MAX;
 };
 
-/// A thread that throws goes on to the next barrier, so that the others do not wait there for ever,
-/// and they all stop after that barrier.
+/// Runs one thread's share of the work. If the work throws, the thread still goes to the next
+/// barrier, so that the others do not wait there for ever. They all stop after that barrier.
 class OpenMpThread final : public Barrier {
  public:
   explicit OpenMpThread(Failure& failure) : failure_{failure} {}

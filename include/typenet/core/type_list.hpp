@@ -26,7 +26,8 @@ struct NumberedTypes;
 template <std::size_t... I, class... T>
 struct NumberedTypes<std::index_sequence<I...>, TypeList<T...>> : NumberedType<I, T>... {};
 
-/// The same types, in a form in which `TypeAt` finds one without copying the list.
+/// Makes each type of a list a base class that carries its index. `TypeAt` then finds a type by
+/// overload resolution, without copying the list.
 template <class... T>
 NumberedTypes<std::index_sequence_for<T...>, TypeList<T...>> numbered(TypeList<T...>);
 

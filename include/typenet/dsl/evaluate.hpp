@@ -13,7 +13,7 @@ namespace typenet::inline TYPENET_TARGET::dsl::tree {
 template <detail::simd::AnyPack P, std::size_t N>
 using Values = std::array<P, N>;
 
-/// In place of a mask: the results of all lanes are wanted.
+/// Stands in for a mask that is true in every lane.
 struct AllLanes {};
 
 template <class Test>
@@ -34,12 +34,13 @@ TYPENET_INLINE constexpr typename P::Test holds(const Values<P, N>& values, auto
   }
 }
 
-/// The last operand of `E`. If `E` is a hazard, it is 1 in the lanes that are not wanted.
+/// Evaluates `Operand`, the last operand of `E`. If `E` could raise a floating-point exception, the
+/// lanes that are not wanted get the harmless value 1.
 template <auto E, auto Operand, class P, std::size_t N, class Lanes>
 TYPENET_INLINE constexpr P last_operand(const Values<P, N>& values, Lanes wanted) {
   const P operand = evaluate<Operand>(values, wanted);
   if constexpr ((Hazard<TypeOf<E>> || amplifies(E)) && !std::same_as<Lanes, AllLanes>) {
-    return opaque(select(wanted, operand, 1));  // Or clang would see that the 1 is never used.
+    return opaque(select(wanted, operand, 1));  // Without `opaque`, clang drops the unused 1.
   }
   return operand;
 }

@@ -12,7 +12,8 @@
 namespace typenet::inline TYPENET_TARGET::dsl {
 namespace tree {
 
-/// How a variable is written. Each kind of expression may use only some of these.
+/// The name by which a variable is written. Each kind of expression allows only some names: an
+/// activation uses `x`, for example, and a loss uses `y` and `t`.
 enum class Symbol : unsigned char { x, y, t, in, setting };
 
 /// An expression is evaluated on an array of values, and a variable stands for value number N.
@@ -42,7 +43,8 @@ concept Expression = Branch<E> || std::same_as<E, Variable<E::symbol, E::number>
 template <class E>
 concept Operand = Expression<E> || std::convertible_to<E, Number>;
 
-/// Two operands of which at least one is an expression, so that plain numbers keep their meaning.
+/// Two operands of which at least one is an expression. This keeps the operators and functions that
+/// build expressions from applying to two plain numbers.
 template <class B, class A>
 concept OperandWith = Operand<A> && Operand<B> && (Expression<A> || Expression<B>);
 
@@ -54,7 +56,7 @@ constexpr Node<Op, Stored<E>...> make(E... operands) {
   return {operands...};
 }
 
-/// The numbers of variables are less than this, so that a set of them fits in a word.
+/// Every variable's number is less than this, so that a set of variables fits in 64 bits.
 inline constexpr std::size_t most_variables = 64;
 
 /// The variables that an expression of type `E` uses: bit N is set for variable number N.

@@ -36,8 +36,9 @@ concept Hazard =
     (Applies<E, Square> && !is_bounded<decltype(E::a)>()) ||
     (Applies<E, Multiply> && !is_bounded<decltype(E::a)>() && !is_bounded<decltype(E::b)>());
 
-/// Whether `e` scales a value up by a constant. That overflows only for values near the largest, as
-/// may be met in a branch that is not chosen, but not in padding.
+/// Whether `e` scales a value up by a constant, as 2 * x and x / 0.5 do. That overflows only near
+/// the largest finite number. Such values can reach a branch that is not chosen, so `evaluate`
+/// guards against them. They do not arise in padding, so `has_hazard` does not count this.
 template <class E>
 consteval bool amplifies(E e) {
   const auto size_of = [](auto operand) {

@@ -1,5 +1,6 @@
-// The primitives. Each states its value on packs and its partial derivatives as expressions, in
-// which `self` is its own result.
+// The primitive operations of an expression. In each, `value` computes the result on packs.
+// `partial` or `partials` gives the derivative by each operand as an expression, in which `self`
+// stands for the operation's own result.
 #pragma once
 
 #include <array>
@@ -57,8 +58,9 @@ struct Expm1OfNegative : Expm1 {
   TYPENET_INLINE static constexpr auto value(auto a) { return expm1_of_negative(a); }
 };
 
-/// The operand, held between -Limit and Limit so that its powers cannot overflow. It is for the
-/// argument of a function that is flat beyond there, so its own slope may count as 1 everywhere.
+/// Clamps its operand to [-Limit, Limit], so that powers of it cannot overflow. Use it only inside
+/// a function that is flat beyond those limits, since its own derivative is taken to be 1
+/// everywhere.
 template <int Limit>
 struct Within {
   static constexpr int limit = Limit;
@@ -146,7 +148,8 @@ struct Divide {
   }
 };
 
-// These two choose an operand, the second at a tie. Their values pass on a NaN in the first.
+// `Max` and `Min` choose one operand, which gets the whole gradient. At a tie the second gets it.
+// `value` passes on a NaN in the first operand, and `evaluate` passes on one in the second.
 struct Max {
   static constexpr std::string_view name = "max";
   TYPENET_INLINE static constexpr auto value(auto a, auto b) { return at_least(a, b); }
@@ -163,7 +166,7 @@ struct Where {
   static constexpr std::string_view name = "where";
 };
 
-// As a number a comparison is 1 or 0, and has no slope.
+// When a comparison is used as a number, it is 1 or 0 and its derivative is zero.
 struct Less {
   static constexpr std::string_view name = "<";
   TYPENET_INLINE static constexpr auto holds(auto a, auto b) { return a < b; }

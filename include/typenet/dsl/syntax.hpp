@@ -38,7 +38,7 @@ constexpr auto cos(Expression auto a) { return make<Cos>(a); }
 
 constexpr auto operator+(Expression auto a) { return a; }
 
-/// `a` where the condition holds, else `b`. The other may be infinite or NaN.
+/// `a` where the condition holds, else `b`. The one that is not chosen may be infinite or NaN.
 constexpr auto where(Expression auto condition, Operand auto a, Operand auto b) {
   return make<Where>(condition, a, b);
 }

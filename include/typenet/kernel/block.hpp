@@ -1,4 +1,10 @@
 // Views of the rows that pass between layers, in either of the two lane layouts.
+//
+// A *view* has a size, and is read by `view[cell]` or written by `view.put(cell, pack)`. An
+// *operand* is anything that can be read in that way, whether or not it has a size.
+//
+// In a layout, a `strip` is the rows that one pack spans. Kernels round the number of rows up to a
+// multiple of `group`, and a tile takes up to `height` rows at a time.
 #pragma once
 
 #include <algorithm>
@@ -11,8 +17,8 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
-/// A pack holds one feature of several rows. No lane is padding but in the last rows, and sums
-/// over features need no shuffles. Rows come in groups, as wide as the tile.
+/// A pack holds one feature of several rows. Only the lanes after the last row are padding, and
+/// sums over features need no shuffles. A group of rows is two packs, which is the width of a tile.
 template <simd::Real T, std::size_t Lanes>
 struct AcrossRows {
   using Scalar = T;
@@ -42,7 +48,8 @@ struct AcrossFeatures {
   static constexpr std::size_t stride(std::size_t features) { return padded(features); }
 };
 
-/// The size of a view: `count` rows of `Features` values. Lanes past either may hold anything.
+/// The size of a view: `count` rows of `Features` values. Lanes past the last row or the last
+/// feature may hold anything.
 template <class L, std::size_t Features>
 struct Extent {
   using Layout = L;
@@ -52,7 +59,7 @@ struct Extent {
   /// The features in one pack.
   static constexpr std::size_t step = L::across_rows ? 1 : Pack::lanes;
 
-  /// Where a pack's first lane is.
+  /// The place of a pack: the row and the feature of its first lane.
   struct Cell {
     using Of = Extent;
     std::size_t row;
@@ -79,7 +86,7 @@ struct Block : Extent<L, Features> {
 
   T* data;
 
-  /// `row` is the first of a strip.
+  /// `row` must be the first row of a strip. `value` takes any row.
   [[nodiscard]] TYPENET_INLINE constexpr T* address(std::size_t row, std::size_t feature) const {
     return data + row * Stride + feature * L::strip;
   }
@@ -106,7 +113,7 @@ TYPENET_INLINE constexpr Block<const T, L, End - Begin, Stride> slice(
   return {{block.count}, block.address(0, Begin)};
 }
 
-/// One value a feature, such as a bias. As an operand it is the same for every row.
+/// One value for each feature, such as a bias. As an operand it is the same for every row.
 template <class T, std::size_t Features, std::size_t Lanes>
 struct Vector : Extent<AcrossFeatures<std::remove_const_t<T>, Lanes>, Features> {
   T* data;
@@ -122,7 +129,7 @@ struct Vector : Extent<AcrossFeatures<std::remove_const_t<T>, Lanes>, Features> 
       return Cell::Of::Pack::load(data + at.feature);
     }
   }
-  /// Leaves the padding zero.
+  /// Writes zeros in the lanes past the last feature.
   TYPENET_INLINE constexpr void put(auto at, typename Vector::Pack value) const {
     if constexpr (Features % Vector::step != 0) {
       value = select(Vector::Pack::first(Features - at.feature), value, 0);
@@ -166,7 +173,7 @@ struct Constant {
   }
 };
 
-/// An operand that says which lanes hold a real row and feature.
+/// An operand that gives a mask, which is false in the lanes that are padding.
 struct Valid {
   std::size_t count;
 
@@ -178,8 +185,8 @@ struct Valid {
   }
 };
 
-/// A view that can only be written: it hands each pack to `consume(cell, pack)`. Fusion is a layer
-/// writing to a sink that does the next layer's work.
+/// A view that can only be written: it hands each pack to `consume(cell, pack)`. This is how layers
+/// are fused: one layer writes to a sink whose `consume` does the next layer's work.
 template <class E, class Consume>
 struct Sink : E {
   Consume consume;
@@ -194,7 +201,7 @@ TYPENET_INLINE constexpr Sink<ExtentOf<V>, Consume> sink(const V& like, Consume 
   return {like.extent(), consume};
 }
 
-/// A result that nobody wants. A kernel that is given it does nothing.
+/// Stands in for a view whose values are not needed. A kernel that is to write to it does nothing.
 struct Discard {};
 
 template <class Out>

@@ -7,8 +7,9 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
-/// Writes the strip at `row` of each part to `out`, the first of them from feature `Begin` on. A
-/// pack of `out` may hold the ends of several parts: `unfinished` has its lanes so far.
+/// Writes the strip at `row` of each part to `out`, side by side from feature `Begin` on. One pack
+/// of `out` may take values from several parts. `unfinished` holds the lanes that earlier parts
+/// have given to the pack in which `Begin` lies.
 template <std::size_t Begin, View Out, View Part>
 TYPENET_INLINE constexpr void write_parts(Out out, std::size_t row, typename Out::Pack unfinished,
                                           Part part, View auto... others) {

@@ -1,4 +1,4 @@
-// From a tile's sums to the view that they are for, whose `put` may apply an activation.
+// Writes a tile's sums to the output view, whose `put` may apply an activation.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +9,7 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
-/// How the tiles of the product y = M x are compiled: in place, or as calls of `store_tile`.
+/// Decides whether the tiles of y = M x are inlined (`in_place`), or are calls of `store_tile`.
 template <View Y, class M>
 struct Tiling {
   static constexpr std::size_t depth = M::inputs;
@@ -17,12 +17,13 @@ struct Tiling {
                                        ? depth <= threshold::shallow_depth
                                        : depth* M::outputs <= threshold::small_product;
 
-  /// A size as this kind of tile wants it.
+  /// N as a compile-time `Size` for an inlined tile. For a called tile it is a run-time value, so
+  /// that layers of different sizes share the code.
   template <std::size_t N>
   static constexpr std::conditional_t<in_place, Size<N>, std::size_t> size = Size<N>{};
 };
 
-/// Where sum (i, j) goes, of a tile that begins at `corner`.
+/// The cell that receives sum (i, j) of a tile whose sum (0, 0) goes to `corner`.
 template <class Cell>
 TYPENET_INLINE constexpr Cell cell_of(Cell corner, std::size_t i, std::size_t j) {
   constexpr std::size_t lanes = Cell::Of::Pack::lanes;
@@ -44,7 +45,7 @@ TYPENET_INLINE constexpr void write_sums(Y y, auto bias, typename Y::Cell corner
   }
 }
 
-/// One tile of `y`, from `corner` on: the bias plus the terms.
+/// Computes the bias plus the terms for one tile, and writes it to `y` from `corner` on.
 template <class Tiles, std::size_t Height, std::size_t Width, View Y>
 TYPENET_INLINE constexpr void write_tile(Y y, auto bias, typename Y::Cell corner, auto... terms) {
   using P = typename Y::Pack;

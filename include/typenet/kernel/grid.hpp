@@ -8,11 +8,12 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
-/// Element (i, j) is at i * down + j * across. A stride is a `Size`, or a `std::size_t` where that
-/// lets layers of different sizes share a tile's code.
+/// A strided array: element (i, j) is at data + i * down + j * across. Each stride is either a
+/// compile-time `Size` or a `std::size_t`. The latter lets layers of different sizes share the code
+/// of one tile.
 template <class T, class Down, class Across>
 struct Grid {
-  /// `from` moves by multiples of this.
+  /// In `from(i, j)`, `i` must be a multiple of this. It is more than 1 for a `NarrowGrid`.
   static constexpr std::size_t unit = 1;
 
   T* data;
@@ -27,7 +28,7 @@ struct Grid {
     return {(*this)(i, j), down, across};
   }
 
-  /// The pack that begins there; or with `Broadcast`, the number there in all lanes.
+  /// Loads the pack that begins at (i, j). With `Broadcast`, puts that one number in all lanes.
   template <class P, bool Broadcast>
   [[nodiscard]] TYPENET_INLINE constexpr P get(std::size_t i, std::size_t j) const {
     if constexpr (Broadcast) {
@@ -51,8 +52,9 @@ struct LocalGrid {
   }
 };
 
-/// A grid of numbers in a narrow format, whose words lie in the grid `G`. Its row 0 is number
-/// `first` in the words of row 0.
+/// A grid of numbers in a format such as bfloat16, where one word holds the numbers of several
+/// rows. `G` is the grid of words. Row 0 may begin part way through a word: `first` is its index
+/// among the numbers of that word.
 template <NumberFormat Format, class G, class First>
 struct NarrowGrid : G {
   static constexpr std::size_t unit = Format.rows_per_word();
@@ -97,8 +99,8 @@ TYPENET_INLINE constexpr SideBySide<Split, Left, Right> side_by_side(Left left, 
   return {left, right};
 }
 
-/// The features of rows that lie across the lanes, in strips `apart` from each other: element (i,
-/// j) is feature i of row j.
+/// An `AcrossRows` block as a grid, in which element (i, j) is feature i of row j. Its strips begin
+/// `apart` values from each other.
 template <class T, std::size_t Lanes>
 struct Strips {
   static constexpr std::size_t unit = 1;
@@ -106,7 +108,7 @@ struct Strips {
   const T* data;
   std::size_t apart;
 
-  /// `get` then reaches only the rest of that strip.
+  /// On the result, `get` can reach only the rows from j to the end of the strip that holds row j.
   [[nodiscard]] TYPENET_INLINE constexpr Strips from(std::size_t i, std::size_t j) const {
     return {data + i * Lanes + j / Lanes * apart + j % Lanes, apart};
   }

@@ -17,21 +17,21 @@ inline constexpr auto product = [](auto a, auto b) { return a * b; };
 inline constexpr auto larger = [](auto a, auto b) { return at_least(a, b); };
 inline constexpr auto smaller = [](auto a, auto b) { return at_most(a, b); };
 
-/// `pack`, in which any lanes past the row's last feature repeat that feature. Whatever is then
-/// computed in them raises no floating-point exception that the real values do not.
+/// Replaces the lanes past the row's last feature by copies of that feature. What is then computed
+/// in those lanes raises a floating-point exception only if the real value does too.
 template <class Cell, simd::AnyPack P>
 TYPENET_INLINE constexpr P without_padding([[maybe_unused]] Cell at, P pack) {
   using E = typename Cell::Of;
   if constexpr (constexpr std::size_t rest = E::features % E::step; rest != 0) {
     if (at.feature + E::step > E::features) {
-      // Or clang would see that those lanes are never used, and leave them as they were.
+      // Without `opaque`, clang sees that those lanes are never used, and drops the shuffle.
       return opaque(simd::shuffle<simd::RepeatLast<rest>>(pack, pack));
     }
   }
   return pack;
 }
 
-/// An operand's pack, for a function to compute with. Only a view has padding.
+/// Reads an operand's pack, and makes its padding safe to compute with. Only views have padding.
 template <class Operand>
 TYPENET_INLINE constexpr auto load_operand(const Operand& operand, auto at) {
   if constexpr (View<Operand>) {
@@ -41,7 +41,7 @@ TYPENET_INLINE constexpr auto load_operand(const Operand& operand, auto at) {
   }
 }
 
-/// `f` of the operands' packs. A copy computes nothing, so its padding may stay as it is.
+/// Calls `f` on the operands' packs at a cell. `same` only copies, so it may be given any padding.
 template <class F>
 TYPENET_INLINE constexpr auto apply_at(const F& f, [[maybe_unused]] auto at,
                                        const auto&... operands) {
@@ -52,8 +52,9 @@ TYPENET_INLINE constexpr auto apply_at(const F& f, [[maybe_unused]] auto at,
   }
 }
 
-/// The rows that one pack spans: several or one, by the layout. What is reduced over their features
-/// comes back as a pack in which each lane has its own row's result.
+/// The rows that one pack spans: several with `AcrossRows`, and one with `AcrossFeatures`. `sum`,
+/// `mean`, `max` and `reduce` work over the features of each row. They return a *result per row*: a
+/// pack in which each lane holds the result of the row that the lane belongs to.
 template <class E>
 class Strip {
  public:
@@ -80,13 +81,13 @@ class Strip {
     return sum(f, in...) * (1.0 / E::features);
   }
 
-  /// May pass over NaN.
+  /// A NaN among the features may be ignored.
   [[nodiscard]] TYPENET_INLINE constexpr Pack max(auto in) const {
     constexpr auto lowest = std::numeric_limits<typename E::Scalar>::lowest();
     return reduce(larger, lowest, same, in);
   }
 
-  /// Of a result per row, the sum over this strip's real rows, spread over the lanes in some way.
+  /// Zeroes some lanes of a result per row, so that adding up the lanes counts each real row once.
   [[nodiscard]] TYPENET_INLINE constexpr Pack once_each(Pack per_row) const {
     return select(E::Layout::across_rows ? Valid{count_}[Cell{row_, 0}] : Pack::first(1), per_row,
                   0);
@@ -173,7 +174,8 @@ TYPENET_INLINE constexpr void map(Out out, auto f, auto... in) {
   }
 }
 
-/// Combines f(first, rest...) of all rows into out[feature].
+/// For each feature, reduces f(first, rest...) over all rows with `combine`, and combines the
+/// result with what is already in out[feature].
 template <View Out, View First>
 TYPENET_INLINE constexpr void combine_rows(Out out, auto combine, typename First::Pack identity,
                                            auto f, First first, auto... rest) {
@@ -199,7 +201,7 @@ TYPENET_INLINE constexpr void combine_rows(Out out, auto combine, typename First
       const auto valid = Pack::first(first.count - row);
       TYPENET_UNROLL
       for (std::size_t i = 0; i < together; ++i) {
-        // Packs past the last repeat it.
+        // An index past the last pack reads that pack again. Its total is not used.
         const typename First::Cell at{
             row, (packs % together == 0 ? pack + i : std::min(pack + i, packs - 1)) * First::step};
         const Pack total = combine(totals[i], kernel::apply_at(f, at, first, rest...));

@@ -15,8 +15,9 @@ namespace typenet::inline TYPENET_TARGET::detail::kernel {
 /// The columns of one panel.
 inline constexpr std::size_t panel_width = 64;
 
-/// A matrix is `depth` rows of `width` values, cut into panels that lie one after another, so that
-/// a tile reads its part in order. The last panel may be narrower. Its padding is zero.
+/// A matrix is `depth` rows of `width` values. Its columns are cut into *panels*, which are stored
+/// one after another, so that a tile reads memory in order. The last panel may be narrower than the
+/// others. Its padding is zero.
 struct Panels {
   std::size_t depth;
   std::size_t width;
@@ -33,14 +34,16 @@ struct Panels {
     return stride_of(std::min(width - first, panel_width));
   }
 
-  /// A last panel is padded as the rows that it meets are.
+  /// The distance between rows in a panel of this many columns. The last panel is padded so that
+  /// the panels together are `padded(width)` wide, like a block's row of `width` features.
   [[nodiscard]] constexpr std::size_t stride_of(std::size_t columns) const {
     return width > panel_width ? round_up(columns, line) : padded(columns);
   }
 };
 
-/// Whether the packs of a matrix run along its outputs. With few outputs most lanes would be
-/// padding, and it is quicker to run along the inputs and then fold each output's lanes.
+/// Whether to store a matrix with its outputs side by side in a pack. With few outputs most lanes
+/// would then be padding. It is quicker to put the inputs side by side, and add up the lanes of
+/// each output at the end.
 constexpr bool along_outputs(std::size_t outputs, std::size_t inputs) {
   return inputs * divide_up(outputs, line) < outputs * (divide_up(inputs, line) + 2);
 }
@@ -54,7 +57,7 @@ struct Panel {
   T* data;
   std::size_t first;
 
-  /// As a tile's operand, whose element (i, j) is at row + i and column + j * Step.
+  /// The panel as a tile's operand. Element (i, j) is in row `row + i`, column `column + j * Step`.
   template <std::size_t Step, class Row>
   [[nodiscard]] TYPENET_INLINE constexpr auto grid(Row row, std::size_t column) const {
     const Grid words{data + Format.word_row(row) * Stride + column, Size<Stride>{}, Size<Step>{}};
@@ -69,8 +72,8 @@ struct Panel {
   }
 };
 
-/// A view of a matrix as a map from inputs to outputs. With `Expands` the outputs are its width and
-/// the inputs its depth; without, the reverse.
+/// A view of a stored matrix as a function from inputs to outputs. With `Expands`, each stored row
+/// belongs to an input and each column to an output. Without it, each row belongs to an output.
 template <class T, std::size_t Depth, std::size_t Width, bool Expands,
           NumberFormat Format = NumberFormat{}>
 struct Matrix {
@@ -99,19 +102,21 @@ struct Matrix {
   }
 };
 
-/// The gradient of a large matrix is zeroed and checked by the tiles that write it.
+/// Whether a matrix of `extent` numbers counts as large. No separate pass zeroes the gradient of a
+/// large matrix or checks its values: the tiles that write it do both.
 constexpr bool is_large(std::size_t extent) { return extent > threshold::small_gradient; }
 
 /// A gradient is *moderate* if it is smaller in size than 2 to this power, about 1e9. An optimiser
 /// can square such a number, or divide it by its eps, and be sure not to overflow.
 inline constexpr int moderate_exponent = 30;
 
-/// A matrix's gradient. While it is `stale`, it is written and not added to.
+/// Where to accumulate a matrix's gradient. If `stale` is set, the memory holds old values, which
+/// are to be overwritten and not added to.
 template <class M>
 struct MatrixGradient {
   M matrix;
   bool stale;
-  bool* doubtful;  ///< If not null, set when a large one may not be moderate.
+  bool* doubtful;  ///< Optional. Set if the matrix is large and its gradient may not be moderate.
 
   void doubt() const {
     if (doubtful != nullptr) {

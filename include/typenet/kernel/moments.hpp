@@ -7,13 +7,13 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
-/// The distance from a mean that is kept as `centre + offset`: one number cannot hold a mean well
-/// enough for features such as 1e6 +- 1.
+/// `value` minus a mean. The mean is kept in two parts, `centre + offset`, because a single number
+/// cannot hold it precisely enough for features such as 1e6 +- 1.
 TYPENET_INLINE constexpr auto deviation(auto value, auto centre, auto offset) {
   return opaque(value - centre) - offset;
 }
 
-/// The rows of a batch, which a team may share.
+/// The number of rows in a whole batch. If `team` is not null, they are divided among its members.
 template <class T>
 struct BatchRows {
   std::size_t count;

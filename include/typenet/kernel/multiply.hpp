@@ -1,4 +1,5 @@
-// y = M x + bias for each row: the tile, on the views that each layout and orientation needs.
+// y = M x + bias for each row. `multiply_rows` has an overload for each of the two lane layouts
+// with each of the two orientations of a matrix. All four are made of tiles.
 #pragma once
 
 #include <algorithm>
@@ -19,7 +20,8 @@ TYPENET_INLINE constexpr auto group_of(X x, std::size_t row, std::size_t first) 
   return Grid{x.address(row, first), Size<lanes>{}, Tiles::template size<lanes * X::stride>};
 }
 
-/// Lanes across rows, so weights are broadcast. Here the outputs lie side by side in a panel.
+/// `AcrossRows`, with a matrix that has a column for each output. Each weight is broadcast to all
+/// lanes, and each panel gives a run of outputs.
 template <View Y, class M, View X>
   requires(Y::Layout::across_rows && M::expands)
 TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
@@ -28,7 +30,8 @@ TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
   constexpr std::size_t packs = Y::Layout::group / P::lanes;
   matrix.for_each_panel([&]<class Panel>(Panel panel) {
     for (std::size_t row = 0; row < y.count; row += Y::Layout::group) {
-      // Deep tiles share one long epilogue, in which an activation's latency is hidden.
+      // Tiles that are not inlined store the sums of a whole panel here. One long loop then applies
+      // the activation to them all, which hides its latency.
       LocalGrid<P, Tiles::in_place ? 1 : Panel::columns, packs> sums;
       for_each_run<Panel::columns, tile_height(Panel::columns, packs)>(
           [&]<std::size_t Height>(std::size_t column, Size<Height>) {
@@ -47,7 +50,9 @@ TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
   });
 }
 
-/// Here each output's sum goes through all panels: the whole ones as one term, then a narrower one.
+/// `AcrossRows`, with a matrix that has a row for each output. An output's sum then runs through
+/// all the panels. The full panels make one term, `front`, and the remaining columns another,
+/// `back`.
 template <View Y, class M, View X>
   requires(Y::Layout::across_rows && !M::expands)
 TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
@@ -75,7 +80,8 @@ TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
   }
 }
 
-/// Calls f(row, Size<height>) over `count` rows, in runs as tall as are left: Height, 2 or 1.
+/// Calls f(first, Size<height>) for runs of rows that cover `row` up to `count`. It takes runs of
+/// `Height` rows while they fit, then runs of 2, and then a single row.
 template <std::size_t Height>
 TYPENET_INLINE constexpr void for_each_row_run(std::size_t row, std::size_t count, auto f) {
   for (; row + Height <= count; row += Height) {
@@ -86,7 +92,8 @@ TYPENET_INLINE constexpr void for_each_row_run(std::size_t row, std::size_t coun
   }
 }
 
-/// Lanes across features, which are the matrix's own lanes: inputs are broadcast.
+/// `AcrossFeatures`, with a matrix that has a column for each output. A pack of weights then
+/// matches a pack of outputs, and each input is broadcast to all lanes.
 template <View Y, class M, View X>
   requires(!Y::Layout::across_rows && M::expands)
 TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
@@ -106,7 +113,8 @@ TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
     }
     for_each_row_run<Y::Layout::height>(
         0, y.count, [&]<std::size_t Height>(std::size_t row, Size<Height>) {
-          // Reading a short row's values back is quicker than shuffling each out of its register.
+          // A short row may still be in a register. Broadcasting its values from memory is quicker
+          // than shuffling each out of that register, so `untraced` forces the loads.
           constexpr bool short_row = M::depth > 4 && M::depth <= X::Layout::lanes;
           const Grid inputs{short_row ? simd::untraced(x.address(row, 0)) : x.address(row, 0),
                             Tiles::template size<X::stride>, Size<1>{}};
@@ -120,8 +128,8 @@ TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
   });
 }
 
-/// The dot products of one row with `Count` rows of the matrix, from `output` on, as one pack. The
-/// lanes of `start` are added to each.
+/// The dot products of one row of `x` with `Count` rows of the matrix, from row `output` on, in the
+/// first lanes of one pack. The sum of the lanes of `start` is added to each product.
 template <std::size_t Count, std::size_t Lanes, class M, View X>
 TYPENET_INLINE constexpr auto dot_products(M matrix, std::size_t output, X x, std::size_t row,
                                            typename X::Pack start = 0) {
@@ -144,7 +152,7 @@ TYPENET_INLINE constexpr auto dot_products(M matrix, std::size_t output, X x, st
   return simd::fold<Lanes>(sums, sum);
 }
 
-/// Lanes across features, with the matrix's lanes along the inputs: each output is a dot product.
+/// `AcrossFeatures`, with a matrix that has a row for each output. Each output is a dot product.
 template <View Y, class M, View X>
   requires(!Y::Layout::across_rows && !M::expands)
 TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
@@ -154,7 +162,8 @@ TYPENET_INLINE constexpr void multiply_rows(Y y, M matrix, X x, auto bias) {
     for (std::size_t row = 0; row < y.count; ++row) {
       const typename Y::Cell at{row, output};
       if constexpr (M::outputs == 1 && P::lanes == narrower) {
-        // The bias's other lanes are zero, so it need not wait for the fold.
+        // With one output, the bias is zero in all lanes but the first. So the sum can start from
+        // it, which saves an addition after the lanes are added up.
         y.put(at, dot_products<1, P::lanes>(matrix, output, x, row, bias[at]));
       } else if constexpr (P::lanes <= narrower) {
         y.put(at, bias[at] + dot_products<Count, P::lanes>(matrix, output, x, row));

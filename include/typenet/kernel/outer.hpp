@@ -1,4 +1,8 @@
-// The sum over rows of outer products: a matrix's gradient.
+// A matrix's gradient, which is a sum over rows of outer products.
+//
+// Its factors are two blocks: the layer's input, and the gradient of its output. Here `deep` is the
+// one with a feature for each stored row of the matrix, and `wide` the one with a feature for each
+// column. Which is which depends on the matrix's orientation.
 #pragma once
 
 #include <algorithm>
@@ -12,8 +16,8 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
-/// panel(d, w) = the sum over `count` rows of deep(first + r, d) * wide(r, w), plus with `add` what
-/// it was. `squares` is as in `sum_tile`.
+/// Sets panel(d, w) to the sum over r < count of deep(first + r, d) * wide(r, w), or with `add`
+/// adds that sum to it. `squares` is as in `sum_tile`.
 template <simd::AnyPack P, std::size_t Columns, View Deep>
 TYPENET_INLINE void add_to_panel(auto panel, bool add, auto squares, Deep deep, std::size_t first,
                                  auto wide, std::size_t count) {
@@ -38,7 +42,8 @@ TYPENET_INLINE void add_to_panel(auto panel, bool add, auto squares, Deep deep, 
       });
 }
 
-/// Writes `count` packs, and zeros for the rest of a square, as rows of `Lanes`, `stride` apart.
+/// Transposes up to `Lanes` packs, and writes them as `P::lanes` rows of `Lanes` values, `stride`
+/// apart. If `count` is less than `Lanes`, only that many are read, and the other columns are zero.
 template <simd::AnyPack P, std::size_t Lanes, class T>
 TYPENET_NOINLINE void packs_to_rows(T* rows, std::size_t stride, const T* packs,
                                     std::size_t count) {
@@ -54,7 +59,8 @@ TYPENET_NOINLINE void packs_to_rows(T* rows, std::size_t stride, const T* packs,
   }
 }
 
-/// Writes `count` rows of a block, from cell `at` on and `columns` wide, to a grid of packs `P`.
+/// Copies `count` rows and `columns` features of an `AcrossRows` block, from cell `at` on, to the
+/// grid `rows`, in which each pack `P` holds features of one row.
 template <simd::AnyPack P, View B>
 TYPENET_INLINE void transpose_block(auto rows, B block, typename B::Cell at, std::size_t count,
                                     std::size_t columns) {
@@ -67,9 +73,9 @@ TYPENET_INLINE void transpose_block(auto rows, B block, typename B::Cell at, std
   }
 }
 
-/// `add_to_matrix` for its first `Columns` columns, with lanes across rows, leaving out the zeros
-/// of `deep`. Does nothing, and returns false, if a sample shows too few, or if a zero might hide
-/// something in `wide` that is not finite.
+/// Does the work of `add_to_matrix` for the first `Columns` columns, skipping the zeros of `deep`.
+/// The blocks must be `AcrossRows`. It returns false and does nothing if a sample of `deep` has too
+/// few zeros, or if `wide` holds an infinity or a NaN, whose product with zero must not be skipped.
 template <std::size_t Columns, simd::AnyPack P, View Deep>
 TYPENET_INLINE bool add_sparse(auto matrix, bool add, auto squares, Deep deep, View auto wide) {
   using T = typename P::Scalar;
@@ -113,15 +119,17 @@ TYPENET_INLINE bool add_sparse(auto matrix, bool add, auto squares, Deep deep, V
   return true;
 }
 
-/// With lanes across rows, whether to sum along them and fold, and not to transpose for the tile.
-/// The costs are of vector operations on 64 rows.
+/// With `AcrossRows` blocks there are two ways to compute the gradient. One multiplies packs as
+/// they lie, and adds up the lanes for each weight. The other transposes `wide` and uses the tile.
+/// This says whether the first is quicker, by counting the vector operations that each needs for 64
+/// rows.
 consteval bool folding_is_quicker(Panels panels, std::size_t lanes) {
   const std::size_t folded = panels.depth * panels.width * (64 / lanes * 3 / 2 + 3);
   const std::size_t tiled = 64 * divide_up(panels.width, lanes) * (panels.depth + bit_count(lanes));
   return panels.width <= panel_width && folded < tiled;
 }
 
-/// An operand that is one feature of a block, beside every feature of another.
+/// An operand that gives the same feature of `block`, whichever feature is asked for.
 template <View B>
 struct Column {
   B block;
@@ -130,9 +138,9 @@ struct Column {
   TYPENET_INLINE auto operator[](auto at) const { return block[{at.row, feature}]; }
 };
 
-/// matrix(d, w) = the sum over rows of deep(r, d) * wide(r, w), plus with `add` what it was.
-/// Returns false if the matrix is large and the result may not be moderate. For such a matrix that
-/// is quicker to see here than afterwards.
+/// Sets matrix(d, w) to the sum over rows r of deep(r, d) * wide(r, w), or with `add` adds that sum
+/// to it. Returns false if the matrix is large and the result may not be moderate. Checking a large
+/// matrix here saves a later pass over its memory.
 template <class T, std::size_t Depth, std::size_t Width, bool Expands, View Deep, View Wide>
 TYPENET_INLINE bool add_to_matrix(Matrix<T, Depth, Width, Expands> matrix, bool add, Deep deep,
                                   Wide wide) {

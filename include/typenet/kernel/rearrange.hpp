@@ -14,9 +14,10 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
-/// The value at each index of `from` goes to the same index of `to`. Both count a sample's values
-/// in row-major order, without padding. Values that go to one place are added up, and a place that
-/// gets none is zero. So to exchange `from` and `to` gives the gradient.
+/// Describes a copy. `from` and `to` have the same shape, and for each index of it, the value at
+/// the place that `from` gives goes to the place that `to` gives. A place counts a sample's values
+/// in row-major order, without padding. Values that go to the same place are added up, and a place
+/// that gets none is zero. Exchanging `from` and `to` therefore gives the copy's gradient.
 struct Rearrangement {
   Strided from;
   Strided to;
@@ -29,14 +30,14 @@ struct CopyLoop {
   std::size_t to = 0;
 };
 
-/// The distance in the block `B` that so many values of a sample come to.
+/// Converts a distance in a sample's values, without padding, to a distance in the memory of `B`.
 template <View B>
 constexpr std::size_t distance_in(std::size_t values) {
   return (values / B::features * B::stride + values % B::features) * B::Layout::strip;
 }
 
-/// The loops that copy a strip of samples, the outermost first. A pack can do the last one if its
-/// steps are 0 or 1, and a square of packs can do the last two if they transpose.
+/// The loops that copy a strip of samples, the outermost first. The innermost loop uses packs if
+/// its steps are 0 or 1. If the last two loops make a transposition, they use squares of packs.
 template <Rearrangement R, View To, View From>
 inline constexpr auto copy_loops = [] {
   FixedVector<CopyLoop, most_axes + 1> loops;
@@ -97,7 +98,9 @@ TYPENET_INLINE constexpr void copy_line(T* to, const T* from) {
   }
 }
 
-/// `Down` reads in order, and `Across` writes in order. The last squares overlap those before them.
+/// Copies by transposing squares of packs. The source is contiguous along the loop `Down`, and the
+/// destination along `Across`. Where the squares do not fit evenly, the last overlaps the one
+/// before.
 template <CopyLoop Down, CopyLoop Across, simd::AnyPack P, class T>
 TYPENET_INLINE void copy_transposed(T* to, const T* from) {
   for (std::size_t down = 0; down < Down.size; down += P::lanes) {
@@ -136,7 +139,8 @@ TYPENET_INLINE constexpr void run_copy_loops(T* to, const T* from) {
   }
 }
 
-/// A sample is `ToRows` rows of the block `to`, and `FromRows` rows of the block `from`.
+/// Applies `R` to each sample. A sample takes up `ToRows` rows of the block `to`, and `FromRows`
+/// rows of the block `from`.
 template <Rearrangement R, std::size_t ToRows, std::size_t FromRows, View To, View From>
 TYPENET_INLINE constexpr void rearrange(To to, From from) {
   using Layout = typename To::Layout;

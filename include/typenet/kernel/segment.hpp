@@ -1,5 +1,5 @@
-// Work on a very wide view, a few hundred features at a time, so that a `LocalVector` for each
-// stays small and the stack does not grow with the width.
+// Splits work on a very wide view into segments of a few hundred features. A `LocalVector` then
+// needs to hold only one segment, so the stack does not grow with the width.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +9,8 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
-/// The features in each segment but the last, which takes the rest: less than twice as many.
+/// The features in a segment. The last segment also takes the remainder, so it may be almost twice
+/// as wide.
 inline constexpr std::size_t segment_width = 512;
 
 /// `Width` features of the view `V`, from `first` on.
@@ -26,7 +27,8 @@ struct Segment : Extent<typename V::Layout, Width> {
   }
 };
 
-/// Gives the same `Width` features of any view or vector. `Discard` and `Constant` stay so.
+/// A function that narrows any view or vector to its `Width` features from `first` on. Anything
+/// that is not a view, such as `Discard` or `Constant`, is returned unchanged.
 template <std::size_t Width>
 struct Cut {
   std::size_t first;
@@ -46,7 +48,7 @@ struct Cut {
   }
 };
 
-/// Calls `f(cut)` for each segment of so many features.
+/// Divides `Features` features into segments, and calls `f` with the `Cut` for each.
 template <std::size_t Features>
 TYPENET_INLINE constexpr void for_each_segment(auto f) {
   constexpr std::size_t last =

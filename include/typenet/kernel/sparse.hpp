@@ -1,4 +1,4 @@
-// y = M x + bias without the weights of inputs that are zero, as most are after ReLU.
+// y = M x + bias, skipping the inputs that are zero, as half or more are after ReLU.
 #pragma once
 
 #include <algorithm>
@@ -12,21 +12,25 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
-/// A matrix, and whether its numbers are known to be finite. Only then does a zero add nothing.
+/// A matrix, and whether its numbers are known to be finite. Only then may zeros be skipped, since
+/// zero times infinity is NaN.
 template <class M>
 struct CheckedMatrix : M {
   bool known_finite;
 };
 
-/// The inputs that one word of bits stands for. Their weights for one tile fit in the first cache.
+/// The inputs that are not zero are listed in 64-bit words, with one bit for each input. The
+/// weights that one tile needs for so many inputs fit in the first-level cache.
 inline constexpr std::size_t word = 64;
 
-/// The columns that a row takes at a time: enough for a tile of one row to hide its latency.
+/// A *span* is the columns of a matrix that are taken together. It is at least a panel, and wide
+/// enough that a tile one row high has enough sums to hide their latency.
 constexpr std::size_t sparse_span(std::size_t lanes) {
   return std::max(simd::sums_in_flight * lanes, panel_width);
 }
 
-/// The first columns of a matrix, in which to skip zeros. It is no gain in a narrow last panel.
+/// How many of a matrix's columns, from the first on, are worth computing with zeros skipped. A
+/// last span that is at most half full gains nothing, so it is left to the ordinary tile.
 constexpr std::size_t sparse_columns(std::size_t inputs, std::size_t outputs, std::size_t lanes) {
   if (lanes == 1 || !along_outputs(outputs, inputs) || inputs <= threshold::shallow_depth ||
       inputs * outputs <= threshold::small_product) {
@@ -71,7 +75,7 @@ TYPENET_INLINE bool sparse_enough(X x) {
   return threshold::sparse_enough(others, samples * X::features);
 }
 
-/// `store_tile` for each row of `out`, over that row's chosen terms.
+/// Like `store_tile`, row by row. Row i of `out` sums only the k whose bits are set in chosen[i].
 template <simd::AnyPack P, std::size_t Width>
 TYPENET_NOINLINE void store_rows(auto out, bool add, auto squares, auto a, auto b,
                                  std::span<const std::uint64_t> chosen) {
@@ -81,7 +85,8 @@ TYPENET_NOINLINE void store_rows(auto out, bool add, auto squares, auto a, auto 
   }
 }
 
-/// `Columns` columns of a matrix as a tile's operand, from `column` of the span at `first` on.
+/// A span as a tile's operand. The span begins at column `first` and is `Columns` wide. The operand
+/// begins `column` columns into it, which must be 0 if the span is wider than a panel.
 template <std::size_t Columns, std::size_t Lanes>
 TYPENET_INLINE auto span_of(auto matrix, std::size_t first, std::size_t column) {
   if constexpr (Columns <= panel_width) {
@@ -93,7 +98,8 @@ TYPENET_INLINE auto span_of(auto matrix, std::size_t first, std::size_t column) 
   }
 }
 
-/// Calls f(grid, column, Size<packs>) for each tile's width of a matrix's first `Columns` columns.
+/// Cuts the first `Columns` columns of a matrix into pieces as wide as a tile. For each it calls
+/// f(grid, its first column, Size<its width in packs>).
 template <std::size_t Columns, std::size_t Lanes>
 TYPENET_INLINE void for_each_span(auto matrix, auto f) {
   for_each_run<Columns, sparse_span(Lanes)>([&]<std::size_t Span>(std::size_t first, Size<Span>) {
@@ -104,8 +110,8 @@ TYPENET_INLINE void for_each_span(auto matrix, auto f) {
   });
 }
 
-/// The first `Columns` columns of y = matrix x + bias, with lanes across features. A word of inputs
-/// is taken for many rows in turn, so that its weights are fetched once.
+/// Computes the first `Columns` outputs of y = matrix x + bias, for `AcrossFeatures` blocks. It
+/// takes the same 64 inputs of many rows in turn, so that their weights are fetched only once.
 template <std::size_t Columns, View Y, class M, View X>
 TYPENET_INLINE void multiply_sparse(Y y, M matrix, X x, auto bias) {
   using P = typename Y::Pack;

@@ -14,8 +14,9 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::kernel {
 
-/// The sum over k < depth of a(i, k) * b(k, j). The elements of `b` are packs. Those of `a` are
-/// numbers, for all lanes; or with `Dot` packs too.
+/// A product for a tile to add to its sums: sum (i, j) gains a(i, k) * b(k, j) for each k < depth.
+/// The elements of `b` are packs. Those of `a` are single numbers, which are broadcast to all
+/// lanes, unless `Dot` is set: then they are packs too.
 template <class A, class B, class Depth, bool Dot = false>
 struct Term {
   A a;
@@ -31,7 +32,8 @@ TYPENET_INLINE constexpr Term<A, B, Depth, true> dot_term(A a, B b, Depth depth)
   return {a, b, depth};
 }
 
-/// A term whose operands lie in pieces, `Piece` deep, that begin these distances apart.
+/// A `Term` whose operands are each stored in several pieces, of `Piece` values of k. The pieces of
+/// `a` begin `a_apart` values from each other, and those of `b` begin `b_apart`.
 template <class Inner, std::size_t Piece>
 struct Pieces {
   Inner term;
@@ -45,7 +47,7 @@ TYPENET_INLINE constexpr Pieces<Inner, Piece> in_pieces(Inner term, std::size_t 
   return {term, a_apart, b_apart};
 }
 
-/// A term with only those k whose bits are set.
+/// Like a `Term`, but it includes k only if bit k of `bits` is set.
 template <class A, class B>
 struct Chosen {
   A a;
@@ -56,8 +58,8 @@ struct Chosen {
 template <class A, class B>
 Chosen(A, B, std::uint64_t) -> Chosen<A, B>;
 
-/// Height x Width packs of sums, which stay in registers. A tile too small to hide the latency of
-/// its sums keeps each in `Ways` parts.
+/// Height x Width packs of sums, which stay in registers. Each multiply-add must wait for the last
+/// one on the same sum, so a tile with few sums splits each into `Ways` independent partial sums.
 template <simd::AnyPack P, std::size_t Height, std::size_t Width, std::size_t Ways = 1>
 class Tile {
  public:
@@ -140,7 +142,7 @@ class Tile {
  private:
   static constexpr std::size_t size = Height * Width;
 
-  /// The depth that one turn of a loop takes.
+  /// How many values of k one iteration of the loop handles.
   template <class A, class B>
   static constexpr std::size_t step = std::lcm(Ways, A::unit* B::unit);
 
@@ -174,13 +176,14 @@ class Tile {
   P sums_[Ways * size];
 };
 
-/// The parts to keep each of `sums` sums in, when they are this deep.
+/// The `Ways` for a tile that has `sums` sums, each of `depth` products.
 consteval std::size_t ways_for(std::size_t sums, std::size_t depth = 1024) {
   return std::max<std::size_t>(std::min(simd::sums_in_flight / sums, depth / 4), 1);
 }
 
-/// out(i, j) = the sum of the terms, plus with `add` what it was. Unless `squares` is `nullptr`,
-/// the square of each result is added to it, so that it bounds them all.
+/// Stores the sum of the terms in out(i, j), or with `add` adds it to what is there. `squares` is
+/// `nullptr` or points to a pack. The square of each result is added to that pack, so that the
+/// caller can tell from it that no result is too large.
 template <simd::AnyPack P, std::size_t Height, std::size_t Width,
           std::size_t Ways = ways_for(Height * Width), class Squares>
 TYPENET_INLINE constexpr void sum_tile(auto out, bool add, [[maybe_unused]] Squares squares,
@@ -199,16 +202,16 @@ TYPENET_INLINE constexpr void sum_tile(auto out, bool add, [[maybe_unused]] Squa
   }
 }
 
-/// `sum_tile` as a call. It knows no layer's size, so all layers share a few copies; and it is
-/// alone in its function, so nothing competes for registers.
+/// `sum_tile` as a function that is never inlined. It does not depend on a layer's size, so all
+/// layers share a few copies of it, and no surrounding code competes with it for registers.
 template <simd::AnyPack P, std::size_t Height, std::size_t Width>
 TYPENET_NOINLINE constexpr void store_tile(auto out, bool add, auto squares, const auto&... terms) {
   sum_tile<P, Height, Width>(out, add, squares, terms...);
 }
 
-/// The packs across a tile that has many rows to choose from.
+/// The width of a tile, in packs, when there are enough rows to give it its full height.
 inline constexpr std::size_t widest_tile = simd::registers / 8;
-/// The rows of such a tile. Its sums take three quarters of the registers.
+/// The height of a tile of that width. Its sums take three quarters of the registers.
 inline constexpr std::size_t tile_rows = simd::registers * 3 / 4 / widest_tile;
 
 /// The height for tiles `width` packs wide that cover `total` rows: as tall as the registers allow,

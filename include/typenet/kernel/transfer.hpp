@@ -21,7 +21,8 @@ TYPENET_INLINE constexpr void exchange(U& user, T& ours) {
   }
 }
 
-/// Moves `Count` packs between `user(i)` and `ours(i)`, through `rearrange(packs)`.
+/// Loads `Count` packs, calls `rearrange(packs)` and stores them. They go from the addresses
+/// `user(i)` to `ours(i)` if the user's memory is const, else the other way.
 template <simd::AnyPack P, std::size_t Count>
 TYPENET_INLINE void exchange_packs(auto user, auto ours, auto rearrange) {
   constexpr bool inward = std::is_const_v<std::remove_pointer_t<decltype(user(0))>>;
@@ -41,8 +42,9 @@ TYPENET_INLINE void exchange_packs(auto user, auto ours, auto rearrange) {
   }
 }
 
-/// Moves the strip at `row` value by value. A block's lanes past the last row repeat that row, so
-/// that they raise no floating-point exception of their own, as a row of zeros might.
+/// Copies the strip at `row` one value at a time. When it fills a block, the lanes past the last
+/// row repeat that row. Zeros in those lanes could raise a floating-point exception that no real
+/// row does.
 template <class U, std::size_t N, View B>
 TYPENET_NOINLINE void exchange_values(const RowView<U, N>& rows, const B& block, std::size_t row) {
   using P = typename B::Pack;
@@ -98,7 +100,7 @@ TYPENET_INLINE void exchange_strips(RowView<U, N> rows, B block) {
   }
 }
 
-/// Fills `block` from const rows, or writes it to others.
+/// Copies `rows` into `block` if `U` is const. Otherwise copies `block` out to `rows`.
 template <class U, std::size_t N, View B>
   requires B::Layout::across_rows
 TYPENET_INLINE void transfer(RowView<U, N> rows, B block) {

@@ -1,4 +1,4 @@
-// Every compiler extension that the library uses.
+// Macros for the compiler extensions that the library uses.
 #pragma once
 
 // An unoptimised or sanitized build gains little from inlining and unrolling. They would multiply
@@ -16,9 +16,9 @@
 #define TYPENET_FULL_SPEED 1
 #endif
 
-// Inlines a function, and into it whatever it calls, lambdas included: the kernels count on that to
-// keep their sums in registers.
-// clang's `flatten` goes one call deep. g++'s goes all the way, but not beside `always_inline`.
+// TYPENET_INLINE inlines a function into its caller, and inlines everything that the function
+// calls, lambdas included. The kernels rely on this to keep their sums in registers. g++'s
+// `flatten` reaches calls at any depth, but not if the function is also `always_inline`.
 #if !TYPENET_FULL_SPEED
 #define TYPENET_INLINE inline
 #elif defined(__clang__)
@@ -26,7 +26,8 @@
 #else
 #define TYPENET_INLINE __attribute__((flatten)) inline
 #endif
-// So a lambda that calls another says this.
+// clang's `flatten` reaches only one call deep. So a lambda that calls another lambda needs an
+// attribute of its own: `[&](auto x) TYPENET_FLATTEN { f(x); }`.
 #if TYPENET_FULL_SPEED && defined(__clang__)
 #define TYPENET_FLATTEN __attribute__((flatten))
 #else
@@ -41,12 +42,12 @@
 #define TYPENET_COLD __attribute__((cold, noinline))
 #ifdef __clang__
 #define TYPENET_PRINTF __attribute__((format(printf, 1, 2)))
-#else  // To MinGW, plain `printf` is an old one without %zu.
+#else  // MinGW's `printf` format is an old dialect that lacks %zu.
 #define TYPENET_PRINTF __attribute__((format(gnu_printf, 1, 2)))
 #endif
 
 #define TYPENET_PRAGMA(text) _Pragma(#text)
-// On a microcontroller, -Os asks for small code in earnest.
+// Loops are not unrolled under -Os on a microcontroller, where the size of the code really matters.
 #if !TYPENET_FULL_SPEED || \
     (defined(__OPTIMIZE_SIZE__) && !defined(__SSE2__) && !defined(__aarch64__))
 #define TYPENET_UNROLL_BY(count)
@@ -64,8 +65,8 @@
 #define TYPENET_SHUFFLE __builtin_shufflevector
 
 // Under -ffast-math, x86 compilers divide floats and take their roots by refining an estimate,
-// which gives NaN for infinity. These are the true operations, in place. The braces hold the
-// operands in the order of each assembler dialect: AT&T, then Intel.
+// which gives NaN for infinity. These macros use the exact instructions, and leave the result in
+// `a`. The braces hold the operands in the order of each assembler dialect: AT&T, then Intel.
 #ifdef __AVX__
 #define TYPENET_DIVIDE_FLOATS(a, b) \
   __asm__("vdivps {%2, %1, %0|%0, %1, %2}" : "=v"(a) : "v"(a), "v"(b))

@@ -4,8 +4,9 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::simd {
 
-/// While it lives, this thread takes subnormal numbers as zero. Gradients and moments decay into
-/// that range, where x86 processors are many times slower. Other processors are not.
+/// While this object lives, its thread treats subnormal numbers as zero. Gradients and moments
+/// decay into that range, where x86 processors are many times slower. Other processors have no such
+/// penalty, so there the object does nothing.
 class [[maybe_unused]] FlushDenormals {
  public:
   FlushDenormals(const FlushDenormals&) = delete;
@@ -20,7 +21,7 @@ class [[maybe_unused]] FlushDenormals {
  private:
   static constexpr unsigned flags = _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON;
 
-  /// That is slow, so it is left out for a caller who has the flags set.
+  /// Setting the mode is slow, so it is skipped if the caller already had both flags set.
   void change_to(unsigned mode) const {
     if ((before_ & flags) != flags) {
       _mm_setcsr(mode);

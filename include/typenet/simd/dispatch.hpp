@@ -6,10 +6,11 @@
 #ifdef __SSE2__
 namespace typenet::inline TYPENET_TARGET::detail::simd {
 
-/// The argument for the widest instruction set that this processor has, and the system has enabled.
+/// Returns the argument that is named for the widest instruction set that this processor has and
+/// the operating system has enabled.
 template <class T>
 const T& widest_available(const T& sse2, const T& avx2, const T& avx512) {
-  __builtin_cpu_init();  // This may run before the constructors that do it.
+  __builtin_cpu_init();  // We may be running before the static constructor that calls this.
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
     return sse2;
   }

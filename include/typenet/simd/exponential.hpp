@@ -23,8 +23,9 @@ TYPENET_INLINE constexpr P polynomial(P x, std::array<typename P::Scalar, N> coe
   return sum;
 }
 
-/// The integer nearest to x * factor. Adding `offset` pushes the fraction out of the number, and
-/// leaves in its low bits the exponent field of 2^(value + Shift).
+/// Rounds x * factor to the nearest integer, `value`. It does so by adding `offset`, which is so
+/// large that the sum, `shifted`, has no bits left for a fraction. The offset also includes the
+/// exponent bias, so the low bits of `shifted` are the exponent field of 2^(value + Shift).
 template <AnyPack P, int Shift = 0>
 struct Nearest {
   using F = FormatOf<P>;
@@ -43,12 +44,14 @@ struct Nearest {
   }
 };
 
-// ln 2 in two parts. The first is short, so that its product with an exponent is exact.
+// Two numbers that add up to ln 2. The first has few significant bits, so that its product with an
+// exponent is exact.
 template <Real T>
 inline constexpr auto ln2_parts = polynomials::choose<T>(
     std::array{0.693359375f, -2.12194440e-4f}, std::array{0x1.62e42feep-1, 0x1.a39ef35793c76p-33});
 
-/// e^x = 2^n * (1 + excess). `Shift` moves the power into range where it would leave it.
+/// Splits e^x into 2^n * (1 + excess). Where 2^n might not be a normal number, the caller chooses a
+/// `Shift` for which 2^(n + Shift) is, and scales the result back.
 template <AnyPack P, int Shift = 0>
 struct Exponential {
   using T = typename P::Scalar;
@@ -68,14 +71,14 @@ struct Exponential {
   }
 };
 
-// Past this, e^x is infinite and e^-x is zero.
+// For x above this, e^x overflows to infinity and e^-x rounds to zero.
 template <Real T>
 inline constexpr T exp_limit = polynomials::choose<T>(105.0f, 746.0);
-// Past this, e^-x is lost beside 1.
+// For x above this, 1 + e^-x rounds to 1.
 template <Real T>
 inline constexpr T exp_negligible = polynomials::choose<T>(20.0f, 40.0);
 
-/// `exp` for x <= 0, which is quicker.
+/// A quicker `exp`, which requires x <= 0.
 template <AnyPack P>
 TYPENET_INLINE constexpr P exp_of_negative(P x) {
   return opaque(Exponential<P, 64>{at_least(x, -exp_limit<typename P::Scalar>)}.shifted() *
@@ -86,7 +89,7 @@ template <AnyPack P>
 TYPENET_INLINE constexpr P exp(P x) {
   constexpr auto limit = exp_limit<typename P::Scalar>;
   const Exponential<P> e{at_most(at_least(x, -limit), limit)};
-  // In two factors, as the power alone may be out of range at either end.
+  // 2^n is applied as two factors, because on its own it may overflow or underflow.
   const Nearest<P> half{e.n.value, 0.5};
   const Nearest<P> rest{e.n.value - half.value, 1};
   return opaque(fma(e.excess, half.power_of_two(), half.power_of_two())) * rest.power_of_two();
@@ -109,8 +112,8 @@ TYPENET_INLINE constexpr P expm1_of_negative(P x) {
   return opaque(fma(e.n.power_of_two(), e.excess, opaque(e.n.power_of_two() - 1)));
 }
 
-/// With x = n ln(2) / 2 + r, tanh of the first term is (2^n - 1) / (2^n + 1), and the addition
-/// formula gives the rest in one division.
+/// Splits x into a + r, where a = n ln(2) / 2 and r is small. Then tanh(a) = (2^n - 1) / (2^n + 1),
+/// a polynomial gives tanh(r), and the addition formula combines them with a single division.
 template <AnyPack P>
 TYPENET_INLINE constexpr P tanh(P x) {
   using T = typename P::Scalar;
@@ -124,8 +127,9 @@ TYPENET_INLINE constexpr P tanh(P x) {
   return fma(above, t, below) / fma(below, t, above);
 }
 
-/// With -x = n ln(2) + r and c = r / tanh(r / 2), e^-x = 2^n (c + r) / (c - r), which shares the
-/// one division. Both of its sides are scaled down, to keep the power in range.
+/// With -x = n ln(2) + r and c = r / tanh(r / 2), e^-x = 2^n (c + r) / (c - r). So the sigmoid is
+/// (c - r) / (2^n (c + r) + (c - r)), which takes a single division. The numerator and denominator
+/// are both scaled by 2^-64, so that the power of two cannot overflow.
 template <AnyPack P>
 TYPENET_INLINE constexpr P sigmoid(P x) {
   using T = typename P::Scalar;

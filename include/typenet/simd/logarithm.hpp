@@ -9,12 +9,12 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::simd {
 
-/// log(1 + f) - f, for 1 + f within a factor of 2 of 1.
+/// log(1 + f) - f, for 1 + f between 1/2 and 2.
 template <AnyPack P>
 TYPENET_INLINE constexpr P log1p_excess(P f) {
   const P s = f / (f + 2);
   const P square = s * s;
-  // 2s = f - sf, whose leading term is exact.
+  // log(1 + f) = 2s + s^3 P(s^2), and 2s = f - sf. So f can be subtracted with no rounding error.
   return opaque(s * fma(square, polynomial(square, polynomials::log<typename P::Scalar>), -f));
 }
 
@@ -44,7 +44,8 @@ struct Split {
   }
 };
 
-/// `result` where x is positive and finite; elsewhere what log(x) is there.
+/// Returns `result` where x is positive and finite. Other lanes get the special values of log(x):
+/// -infinity for zero, NaN for a negative x or a NaN, and infinity for infinity.
 template <AnyPack P>
 TYPENET_INLINE constexpr P with_log_limits(P x, P result) {
   using T = typename P::Scalar;
@@ -64,7 +65,7 @@ template <AnyPack P>
 TYPENET_INLINE constexpr P log1p(P x) {
   const P sum = opaque(x + 1);
   const Split<P> parts{sum};
-  // Near zero the sum has lost bits that x still has.
+  // For x near zero, x + 1 has rounded away the low bits of x, so x itself is used.
   const P f = select(parts.exponent == 0, x, opaque(parts.mantissa - 1));
   return with_log_limits(sum, log_of_parts(parts.exponent, f));
 }

@@ -1,4 +1,5 @@
-// Random numbers that are a function of a counter, and so the same however lanes are laid out.
+// Random numbers that are computed from a counter, so that they do not depend on the width or the
+// layout of a pack.
 #pragma once
 
 #include <array>
@@ -10,7 +11,8 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::simd {
 
-/// Chris Wellons's lowbias32 hash, with a key mixed in half way. `Words` is 32-bit lanes.
+/// Chris Wellons's lowbias32 hash, with a key mixed in half way. `Words` is a 32-bit integer or a
+/// register of them.
 template <class Words>
 TYPENET_INLINE constexpr Words scramble(Words a, std::uint32_t key) {
   a = (a ^ (a >> 16)) * Words(0x7feb352dU) + Words(key);

@@ -31,7 +31,7 @@ struct Mask {
   TYPENET_INLINE friend constexpr Mask operator||(Mask a, Mask b) { return {a.value || b.value}; }
   TYPENET_INLINE friend constexpr Mask operator!(Mask a) { return {!a.value}; }
   TYPENET_INLINE friend constexpr bool any(Mask a) { return Register<T, Lanes>::any(a.value); }
-  /// Bit i is lane i.
+  /// The mask as an integer, in which bit i is set if lane i is true.
   TYPENET_INLINE friend std::uint64_t lane_bits(Mask a) {
     return static_cast<std::uint64_t>(Register<T, Lanes>::lane_bits(a.value));
   }
@@ -88,7 +88,7 @@ struct Pack {
     return load(all.data());
   }
 
-  /// Holds in the first `count` lanes.
+  /// A mask that is true in the first `count` lanes.
   TYPENET_INLINE static constexpr Test first(std::size_t count) {
     return indices() < static_cast<int>(count);
   }
@@ -115,7 +115,7 @@ struct Pack {
   TYPENET_INLINE friend constexpr Pack fma(Pack a, Pack b, Pack c) {
     return Primitives::fma(a.value, b.value, c.value);
   }
-  /// The bounds pass on a NaN in `a`, and ignore one in the bound.
+  /// These two are max(a, low) and min(a, high). Both return `a` if either argument is NaN.
   TYPENET_INLINE friend constexpr Pack at_least(Pack a, Pack low) {
     return Primitives::at_least(a.value, low.value);
   }
@@ -124,14 +124,15 @@ struct Pack {
   }
   TYPENET_INLINE friend constexpr Pack square(Pack a) { return a * a; }
   TYPENET_INLINE friend constexpr Pack sqrt(Pack a) { return Primitives::sqrt(a.value); }
-  /// `a`, of which the optimiser may assume nothing.
+  /// Returns `a` unchanged, but hides its origin, so that -ffast-math cannot regroup across it.
   TYPENET_INLINE friend constexpr Pack opaque(Pack a) { return Primitives::opaque(a.value); }
 };
 
 template <class P>
 concept AnyPack = std::same_as<P, Pack<typename P::Scalar, P::lanes>>;
 
-/// `pointer`, which the optimiser cannot follow to values that it has in registers.
+/// Returns `pointer` unchanged, but hides its origin. Values that are read through it are then
+/// loaded from memory, even if the optimiser has them in registers.
 template <class T>
 TYPENET_INLINE T* untraced(T* pointer) {
   TYPENET_UNTRACED(pointer);
@@ -165,9 +166,9 @@ TYPENET_INLINE constexpr P flip_sign(P a, P b) {
   return P::from_bits(a.bits() ^ (b.bits() & typename P::Bits(FormatOf<P>::sign)));
 }
 
-/// Whether `count` values, a whole number of packs, are all smaller in size than 2^Exponent after
-/// `change`. NaN is not. It reads their bits, so it holds under -ffast-math and raises no
-/// exception.
+/// Whether |change(v)| < 2^Exponent for each of the `count` values. A NaN makes it false. `count`
+/// must be a whole number of packs. The test reads the bits, so it works under -ffast-math and
+/// raises no floating-point exception.
 template <AnyPack P, int Exponent, class Change = std::identity>
 TYPENET_INLINE constexpr bool all_below(const typename P::Scalar* values, std::size_t count,
                                         Change change = {}) {

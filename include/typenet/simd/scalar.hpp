@@ -42,7 +42,7 @@ struct Register<T, 1> {
   }
 
   TYPENET_INLINE static T true_root(T a) {
-#if defined(__FAST_MATH__) && defined(__SSE__)  // The root of a double is never an estimate.
+#if defined(__FAST_MATH__) && defined(__SSE__)  // Compilers estimate only the roots of floats.
     return static_cast<T>(std::sqrt(Register<double, 1>::opaque(static_cast<double>(a))));
 #else
     return std::sqrt(a);
@@ -53,7 +53,7 @@ struct Register<T, 1> {
     if (!(a > 0 && a <= std::numeric_limits<T>::max())) {
       return a < 0 ? std::numeric_limits<T>::quiet_NaN() : a;
     }
-    // From above, the iteration falls until it has converged.
+    // Newton's iteration starts above the root, and decreases at every step until it has converged.
     const auto improve = [a](double root) { return root / 2 + static_cast<double>(a) / root / 2; };
     double root = a > 1 ? static_cast<double>(a) : 1;
     while (improve(root) < root) {

@@ -10,7 +10,8 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::simd {
 
-/// Lane i of the result is lane Source::of(i) of `a` and `b` laid end to end.
+/// Picks lanes from `a` and `b` laid end to end: lane i of the result is lane `Source::of(i)` of
+/// the pair. Each struct in this file that has a function `of` is such a `Source`.
 template <class Source, std::size_t Lanes, AnyPack P, std::size_t... I>
 TYPENET_INLINE auto shuffle(P a, P b, std::index_sequence<I...> /*lanes*/) {
   using Result = Pack<typename P::Scalar, Lanes>;
@@ -40,7 +41,7 @@ TYPENET_INLINE constexpr Pack<typename P::Scalar, Lanes> narrow(P a) {
   }
 }
 
-/// The first `Count` lanes, and the last of them again in all others.
+/// Keeps the first `Count` lanes, and repeats the last of them: for 2, [a b c d] gives [a b b b].
 template <std::size_t Count>
 struct RepeatLast {
   static constexpr int of(std::size_t i) { return static_cast<int>(i < Count ? i : Count - 1); }
@@ -54,9 +55,10 @@ struct Append {
   }
 };
 
-/// The even or the odd lanes of two packs, in the order that costs one instruction: within each
-/// 16 bytes in the early rounds, and by whole 16 bytes in the later ones. Over all rounds
-/// (`Span` = 1, 2, 4, ...) each bit of a lane's index is split on once.
+/// One round of a transposition or a `fold`: takes the even lanes of two packs, or with `Odd` the
+/// odd ones. x86 does that in one instruction only in certain orders. So the early rounds pick
+/// single lanes within each 16 bytes, and the later ones pick whole groups of 16 bytes. Together
+/// the rounds (`Span` = 1, 2, 4, ...) split on each bit of a lane's index once.
 template <AnyPack P, std::size_t Span, bool Odd>
 struct Unzip {
   static constexpr int of(std::size_t i) {
@@ -86,7 +88,8 @@ TYPENET_INLINE void transpose(P (&packs)[P::lanes]) {
   }
 }
 
-/// Half a pack from each of two, alternating. `A` and `B` say which halves.
+/// Interleaves half of one pack with half of another. `A` and `B` are 0 for the lower half and 1
+/// for the upper. With four lanes, A = 0 and B = 1, the result is [a0 b2 a1 b3].
 template <std::size_t Lanes, std::size_t A, std::size_t B>
 struct Zip {
   static constexpr int of(std::size_t i) {
@@ -94,7 +97,8 @@ struct Zip {
   }
 };
 
-/// Every other lane of each of two packs. `A` and `B` say where they start.
+/// Takes every other lane of one pack, from lane `A` on, and then of another, from lane `B` on.
+/// With four lanes, A = 0 and B = 1, the result is [a0 a2 b1 b3].
 template <std::size_t Lanes, std::size_t A, std::size_t B>
 struct Alternate {
   static constexpr int of(std::size_t i) {
@@ -102,8 +106,9 @@ struct Alternate {
   }
 };
 
-/// Multiplies the position of every value by `Factor`, a power of two, modulo N * lanes - 1; or
-/// with `Back`, divides it. Each doubling is a perfect shuffle.
+/// Treats the packs as one array, and moves the value at position p to p * Factor, modulo N * lanes
+/// - 1. The last value stays in place. `Back` gives the inverse. `Factor` is a power of two, and
+/// each doubling interleaves the two halves of the array, like a riffle of cards.
 template <std::size_t Factor, bool Back, AnyPack P, std::size_t N>
 TYPENET_INLINE void riffle(P (&packs)[N]) {
   if constexpr (Factor > 1) {
@@ -133,8 +138,9 @@ TYPENET_INLINE void riffle(P (&packs)[N]) {
   }
 }
 
-/// Fetches into pack `To` the lanes that it needs of pack `Next`, in a transposition of three
-/// columns. Those of earlier packs are in place already.
+/// Builds result pack `To` of `deinterleave` for three columns, in two shuffles. With `Next` = 1 it
+/// picks the lanes that come from input packs 0 and 1. With `Next` = 2 it keeps those, and adds the
+/// lanes that come from input pack 2.
 template <std::size_t Lanes, bool Back, std::size_t To, std::size_t Next>
 struct Collect {
   static constexpr int of(std::size_t i) {
@@ -147,8 +153,10 @@ struct Collect {
   }
 };
 
-/// Turns `P::lanes` rows of N values, packed end to end, into N packs of one column each; or with
-/// `Back`, the reverse. That multiplies positions by the lanes, which is to divide them by N.
+/// Turns `P::lanes` rows of N values, packed end to end, into N packs of one column each:
+/// [a0 a1 b0 b1] [c0 c1 d0 d1] becomes [a0 b0 c0 d0] [a1 b1 c1 d1]. `Back` gives the reverse. In
+/// the terms of `riffle`, this multiplies each position by the number of lanes, which is the same
+/// as dividing it by N.
 template <bool Back, AnyPack P, std::size_t N>
 TYPENET_INLINE void deinterleave(P (&packs)[N]) {
   if constexpr (std::has_single_bit(N) && N < P::lanes) {
@@ -171,7 +179,7 @@ struct Partner {
   static constexpr int of(std::size_t i) { return static_cast<int>(i ^ Distance); }
 };
 
-/// All lanes of a pack, combined, in every lane.
+/// Reduces the lanes of a pack with `combine`, and returns the result in every lane.
 template <std::size_t Distance = 1, AnyPack P>
 TYPENET_INLINE constexpr P spread(P a, auto combine) {
   if constexpr (Distance < P::lanes) {
@@ -181,8 +189,9 @@ TYPENET_INLINE constexpr P spread(P a, auto combine) {
   }
 }
 
-/// A pack of `Lanes` whose lane i is all lanes of packs[i], combined. Further lanes hold anything.
-/// `Span` counts the packs already merged into each one.
+/// Reduces N packs at once: lane i of the result is the lanes of packs[i], reduced with `combine`.
+/// Lanes from N on may hold anything. `Span` is for the recursion, and counts the original packs
+/// that have been merged into each of `packs`.
 template <std::size_t Lanes, std::size_t Span = 1, AnyPack P, std::size_t N>
 TYPENET_INLINE constexpr Pack<typename P::Scalar, Lanes> fold(const P (&packs)[N], auto combine) {
   constexpr std::size_t quad = 16 / sizeof(typename P::Scalar);
@@ -208,7 +217,7 @@ TYPENET_INLINE constexpr Pack<typename P::Scalar, Lanes> fold(const P (&packs)[N
   }
 }
 
-/// All lanes of a pack, combined.
+/// Reduces the lanes of a pack to one number with `combine`.
 template <AnyPack P>
 TYPENET_INLINE constexpr typename P::Scalar fold_lanes(P a, auto combine) {
   const P packs[]{a};

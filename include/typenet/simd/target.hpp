@@ -55,7 +55,8 @@ inline constexpr std::size_t registers = 32;
 inline constexpr std::size_t registers = 16;
 #endif
 
-/// The independent sums that keep the multiply-add units busy: their latency times their number.
+/// How many independent sums it takes to keep the multiply-add units busy. It is the latency of a
+/// multiply-add, in cycles, times the number of units.
 inline constexpr std::size_t sums_in_flight = TYPENET_VECTOR_BYTES == 0 ? 1 : 8;
 
 }  // namespace detail::simd

@@ -25,7 +25,8 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::simd {
 
-/// The primitives on a register of `Lanes` values. Operators come with `Value` and `Mask`.
+/// The primitive operations on a register of `Lanes` values. Arithmetic and comparison are not
+/// listed here, because the types `Value` and `Mask` have their own operators.
 template <class T, std::size_t Lanes>
 struct Register;
 
@@ -35,7 +36,8 @@ struct Register;
 template <std::size_t Bytes>
 using Architecture = xsimd::neon64;
 #elif defined(__AVX__)
-// xsimd's default is wider than ours where only a part of AVX-512 is enabled.
+// The xsimd architecture for a register of `Bytes` bytes. Its default is not always ours: when only
+// part of AVX-512 is enabled, xsimd uses 64 bytes and we use 32.
 template <std::size_t Bytes>
 using Architecture =
     std::conditional_t<Bytes == sizeof(xsimd::batch<float>), xsimd::default_arch,
@@ -45,7 +47,8 @@ template <std::size_t Bytes>
 using Architecture = xsimd::default_arch;
 #endif
 
-// The x86 intrinsic `_mm*_name_p*` for this register.
+// Returns the result of the x86 intrinsic that suits this register. For eight floats,
+// `TYPENET_X86(max, a, b)` returns `_mm256_max_ps(a, b)`.
 #define TYPENET_X86(name, ...)                          \
   if constexpr (bytes == 64 && sizeof(T) == 4) {        \
     return _mm512_##name##_ps(__VA_ARGS__);             \
@@ -100,7 +103,8 @@ struct Register {
     }
   }
 
-  // xsimd's own fma is two instructions in some versions, and its min and max vary on NaN.
+  // These use intrinsics because in some versions xsimd's fma takes two instructions, and its min
+  // and max do not treat NaN consistently.
   TYPENET_INLINE static Value fma(Value a, Value b, Value c) {
 #ifdef __FMA__
     TYPENET_X86(fmadd, a, b, c)
