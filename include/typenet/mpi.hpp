@@ -25,8 +25,8 @@ inline void expect_success(int code) {
   }
 }
 
-/// A duplicate of the caller's communicator, so that the caller may free theirs, and so that no
-/// message of theirs meets one of ours.
+/// A duplicate of the caller's communicator. The caller may then free the original, and their
+/// messages cannot be mixed up with the library's.
 class Communicator {
  public:
   explicit Communicator(MPI_Comm ranks) {
@@ -43,7 +43,7 @@ class Communicator {
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
 
-  /// It may outlive `MPI_Finalize`, as a local variable of `main` does.
+  /// This may run after `MPI_Finalize`, as it does for a local variable of `main`.
   ~Communicator() {
     if (int finalized = 0; MPI_Finalized(&finalized) == MPI_SUCCESS && finalized == 0) {
       MPI_Comm_free(&ranks_);
@@ -63,8 +63,9 @@ class Communicator {
     expect_success(MPI_Bcast(values, static_cast<int>(count * sizeof(T)), MPI_BYTE, root, ranks_));
   }
 
-  /// Runs `work` and shares the count that it returns. If it throws on any rank, this throws the
-  /// same `Error` on all. Before each collective call of its own, `work` must call `meet`.
+  /// Runs `work` and sends the count that it returns to every rank. If `work` throws on any rank,
+  /// this throws the same `Error` on all of them. `work` must call `meet` before each collective
+  /// call that it makes, or it would wait forever for a rank that has failed.
   void together(auto work) {
     stopped_ = false;
     std::int64_t count = failed;
@@ -81,7 +82,7 @@ class Communicator {
     meet(count);
   }
 
-  /// Shares a count, or throws if any rank has failed.
+  /// Exchanges `count` with all ranks. Throws on every rank if any of them sent `failed`.
   void meet(std::int64_t count = 0) {
     expect_success(MPI_Allgather(&count, 1, MPI_INT64_T, counts_.data(), 1, MPI_INT64_T, ranks_));
     if (const auto bad = std::ranges::find(counts_, failed); bad != counts_.end()) {
@@ -92,7 +93,7 @@ class Communicator {
     }
   }
 
-  /// The sum of the counts last shared: of the ranks before this one, and of all.
+  /// Sums of the counts from the last `meet`: over the ranks before this one, and over all ranks.
   [[nodiscard]] std::size_t count_before() const { return count_up_to(counts_.begin() + rank_); }
   [[nodiscard]] std::size_t count_of_all() const { return count_up_to(counts_.end()); }
 
@@ -110,7 +111,7 @@ class Communicator {
   bool stopped_ = false;  ///< Whether all ranks know of a failure already.
 };
 
-/// The ranks, once they have shared their counts of rows.
+/// The MPI ranks as a `Team`. Construct it just after they have exchanged their row counts.
 template <class T>
 class RankTeam final : public protocol::Team<T> {
  public:
@@ -128,8 +129,8 @@ class RankTeam final : public protocol::Team<T> {
 
 }  // namespace detail
 
-/// Makes a trainer on each rank act as one trainer on all their rows, in the order of the ranks.
-/// Every member is collective, and every rank gets the same result or the same `Error`.
+/// Makes the trainers of all ranks act as one trainer, whose batch is their rows in rank order.
+/// Every rank must make the same calls, and each gets the same result or the same `Error`.
 template <class Local>
 class Distributed {
   using T = typename Local::T;
@@ -161,7 +162,8 @@ class Distributed {
     return detail::reported_loss(before, trainer_->update());
   }
 
-  /// Leaves the whole batch's gradients in each rank's trainer, to clip or to `update` with.
+  /// Computes the gradients over all ranks' rows and stores them in each rank's trainer, ready for
+  /// `clip_grad_norm` or `update`. Returns the loss.
   template <class X, class Y>
   T backward(const X& inputs, const Y& targets, const Weights& weights = {}) {
     return measure<Mode::training>(inputs, targets, weights);
@@ -212,7 +214,7 @@ class Distributed {
   }
 
   Local* trainer_;
-  std::shared_ptr<detail::Communicator> ranks_;  ///< Copies share it, as they do the trainer.
+  std::shared_ptr<detail::Communicator> ranks_;  ///< Shared by copies of this object.
 };
 
 }  // namespace typenet::inline TYPENET_TARGET

@@ -21,11 +21,14 @@
 namespace typenet::inline TYPENET_TARGET {
 
 struct HeaderOptions {
-  std::string type{};     ///< C++ for the network's type, in place of `describe`'s.
+  std::string type{};     ///< The network's type as C++ source. The default is from `describe`.
   std::string include{};  ///< A header that `type` needs.
-  /// A source file for the weights, in the header's folder, so that they are compiled only once.
+  /// If given, the weights go into this source file, so that they are compiled only once. The path
+  /// is relative to the header's folder.
   std::filesystem::path source{};
-  bool dispatch = false;  ///< For `typenet_embed`, which supplies the code that this declares.
+  /// Set by `typenet_embed`. The header then declares a function that picks the code for the
+  /// processor at run time, and `typenet_embed` supplies its definition.
+  bool dispatch = false;
 };
 
 namespace detail::io {
@@ -41,8 +44,9 @@ std::string type_source(const HeaderOptions& options) {
   return portable(describe<Net>());
 }
 
-/// The header and source of one model. The array has one name on all targets, so that the linker
-/// keeps one copy, while the model has a name on each, as its type does.
+/// Generates the header and source file of one model. The array of weights is outside the target's
+/// inline namespace, so that the linker keeps one copy for all targets. The model is inside it,
+/// because its type differs by target.
 struct ModelSource {
   std::string_view name;
   std::string arguments;    // the network and the type of its weights
@@ -53,7 +57,8 @@ struct ModelSource {
 
   static constexpr std::string_view notice = "// Written by typenet::save_header. Do not edit.\n";
 
-  /// Named for the contents too, or the linker would merge two libraries' models of one name.
+  /// The model's namespace. Its name includes a hash of the weights and the type; otherwise the
+  /// linker would merge different models of the same name from two libraries.
   std::string scope() const {
     const std::hash<std::string> hash;
     return join({"typenet::embedded::v", hash(values) ^ hash(arguments), "_", name});
@@ -98,7 +103,8 @@ struct ModelSource {
       return save_file(path, header(array("inline constexpr", values), options));
     }
     const std::filesystem::path beside = path.parent_path() / options.source;
-    // The header is on the disk first, so that a fault in either file leaves both as they were.
+    // Write the header to the disk first but commit it last, so that a failure to write either file
+    // leaves both as they were.
     Replacement declarations{path};
     declarations.append<char>(header(array("extern const"), options));
     declarations.sync();
@@ -121,7 +127,7 @@ void save_header(const M& model, const std::filesystem::path& path, std::string_
   concerning(path.string(), [&] {
     expect_identifier(name);
     const std::span<const Scalar> packed = model.packed();
-    // Only to refuse weights that are not finite.
+    // This call only checks that the weights are finite.
     read_out(places_of(model.tensors, packed.data()), [](const auto&...) {});
     const ModelSource source{name,
                              join({type_source<typename M::Net>(options), ", ",

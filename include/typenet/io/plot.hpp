@@ -20,7 +20,7 @@
 
 namespace typenet::inline TYPENET_TARGET::plot {
 
-/// A function from double to a number, at 241 evenly spaced points.
+/// Samples `function` at 241 evenly spaced points of `range`.
 template <std::invocable<double> Function>
 [[nodiscard]] Series curve(std::string label, const Function& function, Range range,
                            Style style = Style::line) {
@@ -34,7 +34,7 @@ template <std::invocable<double> Function>
   return series;
 }
 
-/// An activation with the derivative that training uses.
+/// A chart of an activation, and of the derivative that training uses.
 template <detail::Elementwise A>
 [[nodiscard]] Chart activation(const std::string& title = describe<A>(), Range range = {-4, 4}) {
   const auto value = [](double x) { return detail::respond<A>(x).value; };
@@ -45,7 +45,8 @@ template <detail::Elementwise A>
       .series = {curve("value", value, range), curve("derivative", slope, range, Style::dashed)}};
 }
 
-/// The loss by epoch. Its axis is logarithmic if it is positive and spans over a factor of 50.
+/// A chart of the loss by epoch. The y axis is logarithmic if all the losses are positive, and the
+/// largest is more than 50 times the smallest.
 [[nodiscard]] inline Chart history(const History& fit, std::string title = "Loss by epoch") {
   Chart chart{std::move(title), "epoch", "loss", {{.label = "training", .y = fit.loss}}};
   if (!fit.validation_loss.empty()) {
@@ -64,8 +65,8 @@ template <detail::Elementwise A>
   return chart;
 }
 
-/// Where `model.classify` gives each class, around these points. `targets` are as `fit` takes them:
-/// integer labels, or rows of probabilities.
+/// A chart of the points `inputs`, on a background coloured by the class that `model.classify`
+/// predicts. `targets` are as `fit` takes them: integer labels, or rows of probabilities.
 template <AnyModel M, class X, class Y>
 [[nodiscard]] Chart boundary(const M& model, const X& inputs, const Y& targets,
                              std::string title = "Decision boundary") {

@@ -26,7 +26,7 @@ class Laws {
         whole_batch_{G::whole_batch},
         tolerance_{tolerance} {}
 
-  /// `backward` gives the derivatives of `forward`.
+  /// Checks the gradients from `backward` against finite differences of `forward`.
   void differences(const char* law, Runner runner) {
     Sample point = sample(5);
     const Outcome exact = runner(point);
@@ -45,7 +45,7 @@ class Laws {
     compare(law, point.rows, exact, {exact.y, dx, gradients}, 1e-6);
   }
 
-  /// Two passes agree, on row counts around every lane count and tile height.
+  /// Checks that two passes agree, on row counts around every lane count and tile height.
   void agreement(const char* law, Runner runner, Runner reference) {
     for (const std::size_t rows :
          {0U, 1U, 2U, 3U, 5U, 6U, 7U, 8U, 9U, 15U, 16U, 17U, 31U, 32U, 33U, 70U}) {
@@ -56,7 +56,7 @@ class Laws {
     }
   }
 
-  /// Rows give the same alone as together.
+  /// Checks that each row gives the same output alone as it does in a batch.
   void independence(const char* law, Runner one, Runner many) {
     const Sample all = sample(19);
     Outcome joined;
@@ -79,7 +79,8 @@ class Laws {
     return {tensors_, inputs_, outputs_, rows};
   }
 
-  /// The slope of sum(dy * y) by `value`, which is part of `point`.
+  /// The derivative of sum(dy * y) with respect to `value`, by central differences. `value` must
+  /// refer to an input or a weight inside `point`.
   static double difference(Runner runner, Sample& point, double& value) {
     constexpr double step = 0x1p-22;
     const auto at = [&](double change) {
@@ -91,7 +92,8 @@ class Laws {
     return (at(step) - at(-step)) / (2 * step);
   }
 
-  /// The tolerance is relative to the largest value expected, or to 1.
+  /// Records a fault if a value is off by more than `tolerance` times the largest absolute value
+  /// expected, or times 1 if that is larger.
   void compare(const char* law, std::size_t rows, const Outcome& got, const Outcome& expected,
                double tolerance) {
     for (const auto& [name, part] : {std::pair{"output", &Outcome::y},
@@ -124,8 +126,8 @@ class Laws {
 template <class T>
 inline constexpr double rounding = std::is_same_v<T, float> ? 1e-4 : 1e-11;
 
-/// Both lane layouts in `T` agree with one lane in double, for one row and for many; and `backward`
-/// agrees with finite differences. Returns a line for each law that is broken.
+/// Checks that both layouts, computing in `T`, agree with scalar code in double, for one row and
+/// for many; and that `backward` agrees with finite differences. Returns a line for each failure.
 template <class L, std::size_t Width, detail::simd::Real T = float>
 std::string check_passes() {
   using Net = Seq<Input<Width>, L>;
@@ -158,7 +160,7 @@ struct Copy : protocol::Layer {
   static void backward(auto context, auto /*x*/, auto dy, auto dx) { forward(context, dy, dx); }
 };
 
-/// The layer gives the same fused with its neighbours as with a copy between them.
+/// Checks that the layer gives the same results whether or not it is fused with its neighbours.
 template <class L, std::size_t Width, detail::simd::Real T = float>
 std::string check_fusion() {
   using Before = std::conditional_t<detail::Elementwise<L>, Linear<Width, Width>, Tanh>;
@@ -173,7 +175,8 @@ std::string check_fusion() {
   return laws.faults();
 }
 
-/// All laws, for a layer on rows of `Width`. The result is empty if it obeys them.
+/// Runs every check on the layer `L`, with rows of `Width` features. Returns a line for each
+/// failure, so the result is empty if the layer conforms.
 template <class L, std::size_t Width, detail::simd::Real T = float>
 std::string conformance() {
   return check_passes<L, Width, T>() + check_fusion<L, Width, T>();

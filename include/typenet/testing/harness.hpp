@@ -23,8 +23,9 @@ struct Sample {
   Doubles x;
   Doubles dy;
 
-  /// Vectors are drawn too, since their defaults of 0 and 1 would hide mistakes. They stay
-  /// positive, and the second of a layer's above the first, as variances and maxima must.
+  /// Tensors such as a norm's weight and bias are random too, since their defaults of 1 and 0 would
+  /// hide mistakes. Each is up to 0.5 above its default, so a variance stays positive and a maximum
+  /// stays above its minimum.
   Sample(std::span<const protocol::Tensor> tensors, std::size_t inputs, std::size_t outputs,
          std::size_t count)
       : rows{count}, weights(detail::extent_of(tensors)), x(count * inputs), dy(count * outputs) {
@@ -43,7 +44,7 @@ struct Sample {
   }
 };
 
-/// What comes out of it. What the mode does not give is empty.
+/// The results of a pass. A vector is empty if the pass's mode does not compute it.
 struct Outcome {
   Doubles y;
   Doubles dx;
@@ -59,8 +60,9 @@ std::vector<T> converted(const auto& values) {
   return result;
 }
 
-/// The workspace starts as NaN, so that any value that is used before it is written shows. Rows
-/// with several positions always have their lanes across features.
+/// Runs `Net` on `sample` in the layout `Wanted`, except that rows with several positions always
+/// use `AcrossFeatures`. The workspace starts as NaN, to expose any value that is read before it is
+/// written.
 template <class Net, class Wanted, protocol::Mode Mode>
 Outcome run(const Sample& sample) {
   using T = typename Wanted::Scalar;

@@ -38,7 +38,7 @@ consteval auto likely_model() {
   }
 }
 
-/// The loss that was probably meant, which may stand where the optimiser belongs.
+/// The loss that was probably meant. The user may have swapped the loss and the optimiser.
 template <class L, class Optimizer>
 using LikelyLoss =
     std::conditional_t<AnyLoss<Optimizer>, Optimizer, std::conditional_t<AnyLoss<L>, L, MSE>>;

@@ -13,7 +13,8 @@
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// The weights of a loss, one a row or one an output value. The default is none.
+/// How much each row, or each output value of each row, counts in the loss. By default there are no
+/// weights, and everything counts equally.
 template <class T, std::size_t Outputs>
 class Weights {
  public:
@@ -31,7 +32,8 @@ class Weights {
     }
   }
 
-  /// One weight for each output value of `rows` rows; or with no data, none.
+  /// Views the weights as `rows` rows of `Outputs` values, repeating a row's weight if it has only
+  /// one. The view's `data` is null if no weights were given. Throws if their number does not fit.
   [[nodiscard]] RowView<const T, Outputs> spread_over(std::size_t rows) const {
     if (!given_ || view_.count == rows) {
       return view_;
@@ -52,6 +54,7 @@ class Weights {
   bool wide_ = false;
 };
 
+/// A tag that lets a `Batch` have no rows, as one MPI rank's may.
 struct MayBeEmpty {};
 
 /// What a loss takes as targets.
@@ -119,7 +122,8 @@ struct Batch {
   [[nodiscard]] bool weighted() const { return weights.data != nullptr; }
 
  private:
-  /// Whether the types show that flat targets are no rows of probabilities, and may be labels.
+  /// Whether the sizes in the types show that `Y`, a flat range of reals, cannot hold a row of
+  /// probabilities for each input row. The user then probably gave class labels as reals.
   template <class X, class Y>
   static consteval bool shows_real_labels() {
     constexpr std::size_t given = RowTraits<const Y>::values;
@@ -154,7 +158,8 @@ struct Batch {
     return true;
   }
 
-  /// A quick look at targets that lie end to end, whatever their weights.
+  /// A fast check that ignores the weights. True means that no target is out of range. False means
+  /// that one is, or that the targets are too few or too scattered to load as packs.
   [[nodiscard]] bool plainly_probabilities() const {
     using P = simd::Pack<T>;
     const std::size_t size = count() * Outputs;
@@ -169,7 +174,8 @@ struct Batch {
     return !any(outside);
   }
 
-  /// A target that is not finite is left to refuse its step, as with any other loss.
+  /// Throws if a finite target is outside 0 to 1 and its weight is not 0. A target that is not
+  /// finite passes here: the trainer refuses that step later, as it does with any other loss.
   void expect_probabilities() const {
     for (std::size_t row = 0; row < count(); ++row) {
       for (std::size_t output = 0; output < Outputs; ++output) {

@@ -4,15 +4,16 @@
 
 namespace typenet::inline TYPENET_TARGET {
 
-/// For one class of many. Takes logits: the outputs, or the inputs of a last softmax. Its targets
-/// are labels or rows of probabilities, and its mean is over rows.
+/// The loss for choosing one class out of many. It takes the network's outputs as logits; if the
+/// network ends in a softmax, it takes that layer's inputs instead. The targets are class labels or
+/// rows of probabilities. The loss is averaged over rows.
 struct CrossEntropy {
   template <class G>
   static consteval bool absorbs() {
     return detail::AnySoftmax<typename G::Last> && G::last_takes_one_row;
   }
 
-  /// It multiplies the targets by their weights, in place.
+  /// See loss.hpp for the contract. This also overwrites `t` with the targets times their weights.
   template <detail::kernel::View Y, class Weights>
   TYPENET_INLINE static double measure(Y y, Y t, Weights w, double scale) {
     using P = typename Y::Pack;

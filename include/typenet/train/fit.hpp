@@ -24,20 +24,21 @@ struct FitOptions {
   int epochs = 1;
   int batch_size = 32;
   bool shuffle = true;
-  /// Of shuffles and dropout. If it is not given, the trainer keeps the one that it has.
+  /// The seed for shuffling and dropout. If it is not given, the trainer keeps its current seed.
   std::optional<Seed> seed{};
   int threads = 1;
   /// `{inputs, targets}` or `{inputs, targets, weights}`, whose loss is taken after each epoch.
   Batch validation{};
-  /// Above 0: stops after this many epochs with no gain, and ends with the best epoch's weights.
+  /// If above 0, `fit` stops after this many epochs without improvement, and leaves the model with
+  /// the best epoch's weights. It watches the validation loss, or else the training loss.
   int patience = 0;
-  /// The least fall of the loss that counts as a gain.
+  /// The loss must fall by more than this to count as an improvement for `patience`.
   double min_delta = 0;
-  /// The factor on the optimiser's rate, for each step.
+  /// Called before each step. The optimiser's learning rate is multiplied by the result.
   std::function<double(schedule::Position)> schedule{};
-  /// Above 0: clips each step's gradients to this norm.
+  /// If above 0, each step's gradients are clipped to this norm.
   double max_grad_norm = 0;
-  /// One a row, or one an output value.
+  /// Weights for the loss: one for each row, or one for each output value of each row.
   Weights weights{};
   /// Shows loss, speed and time left on the standard error stream.
   bool progress = false;
@@ -121,7 +122,7 @@ class Fit {
   }
 
  private:
-  /// Puts the optimiser's rate back after a scheduled epoch, however that ends.
+  /// Restores the learning rate that a schedule changed, even if the epoch ends in an exception.
   struct Rate {
     double& current;
     double base = current;
@@ -132,7 +133,7 @@ class Fit {
     ~Rate() { current = base; }
   };
 
-  /// Lends the trainer the fit's threads, if they are more than its own.
+  /// Raises the trainer's thread count to `options.threads`, if that is more, until the fit ends.
   struct BorrowedThreads {
     Trainer& trainer;
     std::size_t before = trainer.workers_.size();
@@ -158,7 +159,8 @@ class Fit {
     }
   }
 
-  /// Also before failing, as a run that diverges does.
+  /// Gives the model the weights that `keep_best` saved, if any. This also runs before `fit` throws
+  /// for a loss that is not finite, so that a run that diverges keeps its best epoch.
   void restore_best() const {
     trainer_.model().rewrite([this](T* weights) { std::ranges::copy(best_, weights); });
   }
@@ -211,7 +213,7 @@ class Fit {
   const typename Trainer::Options& options_;
   std::size_t size_ =
       std::min(static_cast<std::size_t>(std::max(options_.batch_size, 1)), data_.count());
-  /// A last row that `BatchNorm` could not take alone joins the batch before it.
+  /// `BatchNorm` cannot train on one row, so with it a single leftover row joins the last batch.
   std::size_t batches_ =
       divide_up(data_.count() - (G::needs_two_rows && data_.count() % size_ == 1 ? 1 : 0), size_);
   Buffer<std::uint32_t> order_;

@@ -16,7 +16,8 @@
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// The stretches of a network's array that hold the chosen tensors and nothing else.
+/// The index ranges of a network's array that hold the tensors for which `chosen` returns true.
+/// Neighbouring tensors share one range.
 template <class G>
 struct Stretches {
   struct Stretch {
@@ -41,7 +42,7 @@ struct Stretches {
   [[nodiscard]] constexpr const Stretch* begin() const { return all.data(); }
   [[nodiscard]] constexpr const Stretch* end() const { return all.data() + count; }
 
-  /// Whether their values in that array are all smaller in size than 2^Exponent.
+  /// Whether every element of `values` in these ranges has an absolute value below 2^Exponent.
   template <int Exponent, class T>
   [[nodiscard]] TYPENET_INLINE bool all_below(const T* values) const {
     return std::all_of(begin(), end(), [values](Stretch stretch) {
@@ -55,10 +56,12 @@ template <class G>
 inline constexpr Stretches<G> trained_stretches{
     [](const protocol::Tensor& tensor) { return tensor.learns(); }};
 
-/// The size of the largest of some gradients. See `kernel::moderate_exponent`.
+/// How large the largest gradient is. `moderate` is below 2^`kernel::moderate_exponent`, and
+/// `large` is any other finite value.
 enum class Magnitude : std::uint8_t { moderate, large, not_finite };
 
-/// The loss that a step returns, which is never finite if the step is refused.
+/// The loss that a step returns. If the step was refused, a finite loss is replaced by NaN, so that
+/// the caller can tell.
 template <simd::Real T>
 T reported_loss(T loss, bool accepted) {
   return accepted || !simd::is_finite(loss) ? loss : simd::Format<T>::nan;
@@ -73,7 +76,8 @@ class Gradients {
 
   [[nodiscard]] T* data() { return values_.data(); }
 
-  /// Readies them for a backward pass over so many rows.
+  /// Prepares for a backward pass over `rows` rows, and returns the array that it writes to. Large
+  /// matrices are left for the pass itself to zero, unless there are no rows.
   T* begin_pass(std::size_t rows) {
     drop();
     doubtful_ = false;
@@ -89,14 +93,15 @@ class Gradients {
   /// A backward pass sets this flag if a large matrix's gradient may not be moderate.
   [[nodiscard]] bool* doubtful() { return &doubtful_; }
 
-  /// Their magnitude, as their own pass left them.
+  /// A faster `examine` that trusts the `doubtful` flag for the large matrices. It is valid only if
+  /// the gradients have not changed since the backward pass.
   [[nodiscard]] Magnitude examine_as_left() const {
     return !doubtful_ && small_tensors.template all_below<kernel::moderate_exponent>(data())
                ? Magnitude::moderate
                : examine();
   }
 
-  /// The magnitude of this member's slice of them.
+  /// Scans one thread's share of the gradients, or by default all of them.
   [[nodiscard]] Magnitude examine(Member member = {}) const {
     const auto [first, count] = member.slice(G::extent, line);
     if (simd::all_below<P, kernel::moderate_exponent>(data() + first, count)) {
@@ -105,18 +110,19 @@ class Gradients {
     return simd::all_finite<P>(data() + first, count) ? Magnitude::large : Magnitude::not_finite;
   }
 
-  /// They are usable if they and their loss are finite. Returns the loss to report.
+  /// Records the result of a backward pass, and returns the loss to report. The gradients are
+  /// usable for an update only if both they and `loss` are finite.
   T end_pass(T loss, Magnitude found) {
     magnitude_ = simd::is_finite(loss) ? found : Magnitude::not_finite;
     return reported_loss(loss, usable());
   }
 
-  /// Leaves none to apply.
+  /// Marks the gradients as unusable, so that no update applies them. Their values stay.
   void drop() { magnitude_ = Magnitude::not_finite; }
   [[nodiscard]] bool usable() const { return magnitude_ != Magnitude::not_finite; }
   [[nodiscard]] bool moderate() const { return magnitude_ == Magnitude::moderate; }
 
-  /// Returns the norm before.
+  /// Scales the gradients down if their norm exceeds `limit`. Returns the norm before scaling.
   double clip(double limit) {
     if (!(limit >= 0)) {
       fail("the largest norm must be at least 0, not %g", limit);
@@ -141,7 +147,8 @@ class Gradients {
     return !tensor.is_matrix || !kernel::is_large(tensor.extent);
   }};
 
-  /// The norm, computed on the gradients times `factor`. Short sums keep their precision.
+  /// The norm of the gradients. They are multiplied by `factor` before squaring, to avoid overflow,
+  /// and the result is divided by it. Partial sums are added up in double, to keep precision.
   [[nodiscard]] double norm_times(double factor) const {
     constexpr std::size_t stretch = 1024;
     double total = 0;

@@ -7,11 +7,13 @@
 
 namespace typenet::inline TYPENET_TARGET {
 
-/// What a `fit` saw, one entry an epoch.
+/// The result of `fit`. Each vector has one entry for each epoch that ran.
 struct History {
-  std::vector<double> loss;             ///< The mean over rows, each before its step.
+  /// The mean training loss. Each batch is measured before its own update.
+  std::vector<double> loss;
   std::vector<double> validation_loss;  ///< Empty without validation data.
-  /// The index of the least validation loss, or without one of the least loss.
+  /// The epoch, counted from 0, with the lowest validation loss. Without validation data it is the
+  /// epoch with the lowest training loss.
   int best_epoch = 0;
   bool stopped_early = false;
 };
@@ -21,7 +23,7 @@ struct Epoch {
   int index;  ///< From 0.
   double loss;
   std::optional<double> validation_loss;
-  double lr;          ///< That of the last step.
+  double lr;          ///< The learning rate of the epoch's last step.
   bool stop = false;  ///< Set it to end the fit here.
 };
 

@@ -39,7 +39,8 @@ class Labels {
     }
   }
 
-  /// Throws if a label is no class, unless `left_out(row)`.
+  /// Throws if a label is negative or not below `classes`. Rows for which `left_out(row)` is true
+  /// may have any label.
   void expect_below(std::size_t classes, auto left_out) const {
     const bool all_inside = largest() < classes;
     for (std::size_t row = 0; !all_inside && row < count_; ++row) {

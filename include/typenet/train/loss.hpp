@@ -1,9 +1,11 @@
 // The losses that compare each output with its target.
 //
-// A loss has `measure(y, t, w, scale)`, which returns the weighted sum over a block and replaces
-// `y` by the gradient times `scale`; or an `expression`, from which that is made. It may also have
-// `absorbs<Graph>()`, to say that it takes the input of the last layer in place of its output, and
-// `takes_probabilities`, to have targets outside 0 to 1 refused.
+// A loss has `measure(y, t, w, scale)`, for a block of outputs `y`, their targets `t` and weights
+// `w`. It returns the weighted sum of the losses, and overwrites `y` with the gradient of that sum
+// times `scale`. A loss may have an `expression` instead, from which the library derives both.
+//
+// Two more members are optional. If `absorbs<Graph>()` returns true, the last layer is skipped and
+// `y` is its input. If `takes_probabilities` is true, targets outside 0 to 1 are refused.
 #pragma once
 
 #include <array>
@@ -43,8 +45,8 @@ struct Huber {
   }
 };
 
-/// Takes logits: the outputs, or the inputs of a last `Sigmoid`. It is softplus(y) - t * y,
-/// arranged so that nothing cancels.
+/// Takes the network's outputs as logits; if the network ends in `Sigmoid`, it takes that layer's
+/// inputs instead. The expression is softplus(y) - t * y, rearranged to avoid cancellation.
 struct BinaryCrossEntropy : Loss<where(0 < y, 1 - t, -t) * y + softplus(where(0 < y, -y, y))> {
   static constexpr bool takes_probabilities = true;
 
@@ -59,7 +61,8 @@ struct BinaryCrossEntropy : Loss<where(0 < y, 1 - t, -t) * y + softplus(where(0 
 using dsl::losses::BinaryCrossEntropy;
 using dsl::losses::MSE, dsl::losses::HalfMSE, dsl::losses::MAE, dsl::losses::Huber;
 
-/// Measures a loss before a last `Rescale`, so that outputs of different size count alike.
+/// For a network that ends in `Rescale`. The loss compares that layer's inputs with targets that
+/// are scaled back to match, so that outputs in different units count equally.
 template <class L>
 struct Scaled {
   L loss;
@@ -81,7 +84,8 @@ concept IsScaled = std::same_as<L, Scaled<decltype(L::loss)>>;
 /// In the derivative of a loss, this variable stands for the loss itself.
 inline constexpr auto loss_result = dsl::in<3>;
 
-/// A value whose weight is 0 is left out, even if it is not finite.
+/// Implements `measure` for a loss `Value` whose derivative is `Slope`. An output whose weight is 0
+/// adds nothing to the loss or the gradient, even if it or its target is not finite.
 template <auto Value, auto Slope, kernel::View Y, class Weights>
 TYPENET_INLINE double measure_each(Y y, auto t, Weights w, double scale, double setting = 0) {
   using P = typename Y::Pack;
@@ -101,7 +105,7 @@ TYPENET_INLINE double measure_each(Y y, auto t, Weights w, double scale, double 
   return static_cast<double>(fold_lanes(total, kernel::sum));
 }
 
-/// Throws if the loss has a setting, and that is bad.
+/// Throws if the loss has an invalid setting, such as a negative `delta` in `Huber`.
 template <class L>
 TYPENET_INLINE void check_setting(const L& loss) {
   if constexpr (IsScaled<L>) {

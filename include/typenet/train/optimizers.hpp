@@ -1,14 +1,16 @@
 // The optimisers, with PyTorch's formulas and defaults.
 //
-// An optimiser is its settings. It has a count of `moments` that it keeps for each weight, `check`,
-// and `update(run, step)`, which gives `run.each` a function from packs of a weight, its
-// gradient and its moments to the new weight. Steps count from 1.
+// An optimiser holds only its settings. The trainer stores its state, which is `moments` numbers
+// for each weight. `check()` throws if a setting is invalid. `update(run, step)` calls
+// `run.each(rule)`, where `rule(weight, gradient, moments)` works on packs, updates the moments in
+// place and returns the new weight. Steps count from 1.
 //
-// An optimiser may also have `cannot_overflow`. It returns true if no result can overflow, in this
-// step or later ones, while the gradients are below 2^30 and the first moments start below 2^48.
-// Such values are called moderate. The update then skips its trial run. The argument is a function
-// that tells whether the weights are moderate too. The proofs rest on one fact: adding less than
-// 2^103 to a finite float never overflows.
+// Gradients and weights below 2^30, and first moments below 2^48, are called moderate. An optimiser
+// may have `cannot_overflow(moderate_weights)`. It returns true if no result can overflow, in this
+// step or later ones, while the gradients are moderate and the first moments start so. The update
+// then skips its trial run on copies. Calling `moderate_weights()` tells whether the weights are
+// moderate too. The proofs rest on one fact: adding less than 2^103 to a finite float never
+// overflows.
 #pragma once
 
 #include <algorithm>
@@ -29,7 +31,8 @@ namespace detail {
 /// adds up many moderate gradients.
 inline constexpr int moderate_moment_exponent = 48;
 
-/// A run of trained values, with their gradients and moments. Moments are `apart` from each other.
+/// `count` consecutive weights, with their gradients and moments. Moment m of weight i is
+/// `moments[m * apart + i]`.
 template <class T>
 struct Slots {
   using Pack = simd::Pack<T>;
@@ -68,7 +71,8 @@ TYPENET_INLINE void expect_setting(const char* name, double value, double limit 
   }
 }
 
-/// A term for a divisor. It is never quite 0, so that a weight with no gradient stays as it is.
+/// Raises `eps` to at least the smallest normal `T`. With an `eps` of 0, a weight whose gradient
+/// has always been 0 would be updated by 0 / 0.
 template <class T>
 TYPENET_INLINE double above_zero(double eps) {
   return std::max(eps, static_cast<double>(std::numeric_limits<T>::min()));
@@ -85,8 +89,8 @@ TYPENET_INLINE bool decay_is_bounded(double weight_decay, auto moderate_weights)
   return weight_decay == 0 || (weight_decay <= 1 && moderate_weights());
 }
 
-/// The gradient with the weight decay added. No decay adds nothing even to an infinite weight,
-/// such as a bias that rules out a class.
+/// Returns a function that computes g + weight_decay * w. If the decay is 0 it returns g itself,
+/// since 0 * w is NaN for an infinite weight, such as a bias that rules out a class.
 template <simd::AnyPack P>
 TYPENET_INLINE auto decayed(double weight_decay) {
   return [decays = weight_decay != 0, decay = P{weight_decay}](P w, P g) {
@@ -94,7 +98,8 @@ TYPENET_INLINE auto decayed(double weight_decay) {
   };
 }
 
-/// 1 - beta^step. By squaring, which unlike `std::pow` is quick and gives the same bits everywhere.
+/// Computes 1 - beta^step by repeated squaring, which is faster than `std::pow` and gives the same
+/// bits on every platform.
 TYPENET_INLINE double bias_correction(double beta, std::uint64_t step) {
   if (static_cast<double>(step) * (1 - beta) > simd::exp_negligible<double>) {
     return 1;

@@ -1,4 +1,4 @@
-// Shows how a `fit` is going: a bar on a terminal, and elsewhere a line an epoch.
+// Shows the progress of `fit` on stderr: a bar on a terminal, and otherwise one line per epoch.
 #pragma once
 
 #include <unistd.h>

@@ -1,4 +1,5 @@
-// The learning rules of threshold neurons. They stand where a loss would, but are not gradients.
+// The learning rules of threshold neurons. A trainer takes a rule in place of a loss, but the rule
+// gives the change of the weights directly, and is not the gradient of anything.
 #pragma once
 
 #include <typenet/train/loss.hpp>
@@ -8,7 +9,8 @@ namespace dsl::losses {
 
 inline constexpr auto fired = where(y >= 0, 1, 0);
 
-/// Each weight moves by lr * `Change` * x, averaged over rows. Reports the share of wrong outputs.
+/// With `SGD`, each weight moves by lr * `Change` * its input, averaged over rows. The number
+/// reported as the loss is the fraction of outputs that are wrong.
 template <auto Change>
 struct Rule {
   static constexpr bool is_rule = true;
@@ -28,7 +30,7 @@ struct Rule {
 struct PerceptronRule : Rule<t - fired> {
   static constexpr bool takes_probabilities = true;
 };
-/// Its targets may also be -1 and 1.
+/// Hebb's rule accepts targets of -1 and 1, as well as 0 and 1.
 struct HebbRule : Rule<t> {};
 
 }  // namespace dsl::losses

@@ -1,4 +1,5 @@
-// Learning-rate schedules for `fit`. A schedule gives the factor on the optimiser's rate.
+// Learning-rate schedules for `fit`. A schedule is called before each step, and returns the number
+// by which the optimiser's learning rate is multiplied.
 #pragma once
 
 #include <algorithm>
@@ -11,8 +12,8 @@ namespace typenet::inline TYPENET_TARGET::schedule {
 
 /// How far a `fit` has come before a step.
 struct Position {
-  double epoch;  ///< From 0, with the fraction done.
-  double step;   ///< The part of an epoch that a step is.
+  double epoch;  ///< The epochs done so far: 2.5 is halfway through the third.
+  double step;   ///< The length of one step in epochs: 0.1 if an epoch has ten batches.
   int epochs;
 };
 
@@ -29,7 +30,8 @@ struct StepDecay {
   }
 };
 
-/// Falls along half a cosine to the factor `floor`, step by step.
+/// Lowers the rate from its full value to `floor` times that, along half a cosine that spans the
+/// whole fit. The rate changes at every step.
 struct Cosine {
   double floor = 0;
 
@@ -42,7 +44,8 @@ struct Constant {
   double operator()(Position /*at*/) const { return 1; }
 };
 
-/// Another schedule, times a ramp that reaches 1 with the last step of `epochs`.
+/// Raises the rate linearly to its full value, which it reaches at the last step of the first
+/// `epochs`. Pass a second schedule as `then` to multiply it by.
 template <class Then = Constant>
 struct WarmUp {
   double epochs = 1;

@@ -10,7 +10,8 @@
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// How far past its end an order must be readable.
+/// `gather` reads ahead to prefetch, so an `order` array needs this many extra entries at its end.
+/// Each must be a valid row index.
 inline constexpr std::size_t look_ahead = 64;
 
 /// Copies the rows order[0], order[1], ... and fetches later ones into the cache meanwhile.
@@ -35,7 +36,8 @@ TYPENET_NOINLINE void gather(const RowView<const T, N>& rows, const std::uint32_
   }
 }
 
-/// `count` rows of a `Batch`, from place `first` on: in its own order, or in another.
+/// `count` rows of a `Batch`: those with the indices order[first], order[first + 1] and so on. If
+/// `order` is null, they are the rows first, first + 1 and so on.
 template <class Batch>
 struct Selection {
   const Batch& all;
@@ -52,7 +54,8 @@ struct Selection {
         all.labels[order == nullptr ? first + row : order[first + row]]);
   }
 
-  /// These of `rows`: where they lie, or gathered into `room`.
+  /// The selected rows of `rows`, which is the batch's inputs, targets or weights. They are viewed
+  /// in place if there is no `order`, and otherwise copied into `room`.
   template <class T, std::size_t N>
   TYPENET_INLINE RowView<const T, N> fetch(const RowView<const T, N>& rows, T* room) const {
     if (order == nullptr) {

@@ -12,7 +12,8 @@ namespace typenet::inline TYPENET_TARGET::detail {
 template <class T>
 class ThreadTeam final : public protocol::Team<T> {
  public:
-  /// `board` has a place for each member, and is shared by them.
+  /// `board` is an array that the threads share, with one pointer for each. A thread stores the
+  /// address of its values there, so that the others can read them.
   ThreadTeam(Member member, T** board, std::size_t first, std::size_t all)
       : protocol::Team<T>{first, all}, member_{member}, board_{board} {}
 
@@ -21,7 +22,8 @@ class ThreadTeam final : public protocol::Team<T> {
     member_.barrier->wait();
   }
 
-  /// Leaves this member's slice of the sum with the first `receivers` members.
+  /// Sums this thread's slice of every thread's values, and writes the result into the arrays of
+  /// the first `receivers` threads. It returns without waiting for the other slices.
   void sum_slice(T* values, std::size_t count, std::size_t receivers) const {
     using P = simd::Pack<T>;
     board_[member_.rank] = values;

@@ -1,4 +1,5 @@
-// One update of a network: the optimiser's step, and the running statistics'.
+// One update of a network: the optimiser changes the weights, and running statistics, such as
+// BatchNorm's, move towards those of the latest batch.
 #pragma once
 
 #include <algorithm>
@@ -13,8 +14,8 @@
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// An update writes in place, so it cannot be undone if it overflows half way. Nearly always a
-/// bound shows that it cannot: see `cannot_overflow`. Otherwise `stays_finite` tries it on copies.
+/// An update writes in place, so it cannot be undone if it overflows half way. Nearly always
+/// `cannot_overflow` proves that it will not. Otherwise `stays_finite` tries the update on copies.
 template <class G, class T, AnyOptimizer Optimizer>
 struct Update {
   using P = simd::Pack<T>;
@@ -24,7 +25,8 @@ struct Update {
   T* moments;
   std::uint64_t step;
 
-  /// Whether the optimiser vouches for its result, given moderate gradients and first moments.
+  /// Whether the optimiser guarantees a finite result, provided that the gradients and first
+  /// moments are moderate. optimizers.hpp defines that word.
   [[nodiscard]] TYPENET_INLINE bool cannot_overflow(const T* weights) const {
     const auto moderate_weights = [weights] {
       return all_trained_below<kernel::moderate_exponent>(weights);
@@ -39,7 +41,7 @@ struct Update {
     return Optimizer::moments == 0 || all_trained_below<moderate_moment_exponent>(moments);
   }
 
-  /// Whether all that `apply` would change is finite. It changes nothing itself.
+  /// Whether every value that `apply` would change stays finite. This works on copies.
   [[nodiscard]] TYPENET_COLD bool stays_finite(const T* weights) const {
     constexpr std::size_t most = 256;
     const simd::FlushDenormals flush;
@@ -61,7 +63,8 @@ struct Update {
         } else if (tensor.role == protocol::Role::running) {
           follow(copy.data(), gradients + first, count, tensor.momentum);
         }
-        // An infinite weight that stays so, such as a bias that rules out a class, is no overflow.
+        // A weight that was already infinite and is unchanged has not overflowed. It may be a bias
+        // that rules out a class.
         const auto acceptable = [](T after, T before) {
           using One = simd::Pack<T, 1>;
           return simd::is_finite(after) || One{after}.bits() == One{before}.bits();
@@ -76,7 +79,7 @@ struct Update {
     return true;
   }
 
-  /// With `flushes`, each thread takes subnormal numbers as zero meanwhile.
+  /// If `flushes` is true, each thread treats subnormal numbers as zero while it updates.
   TYPENET_INLINE void apply(T* weights, std::size_t threads, bool flushes) const {
     in_parallel(threads, Waits::no, [&](Member member) {
       const simd::FlushDenormals flush{flushes};
@@ -109,7 +112,8 @@ struct Update {
     optimizer.update(Slots<T>{weights, slopes, state, apart, count}, step);
   }
 
-  /// Moves running statistics the share `momentum` of the way to the latest batch's.
+  /// Computes running += momentum * (batch - running). The batch's statistics are stored in the
+  /// array of gradients, at the place of the running ones.
   static void follow(T* running, const T* batch, std::size_t count, double momentum) {
     Slots<T>{running, batch, nullptr, 0, count}.template each<0>(
         [share = P{momentum}](P old, P latest, auto&) { return fma(share, latest - old, old); });

@@ -21,7 +21,8 @@ struct Job {
   const protocol::Team<T>* team = nullptr;
 };
 
-/// The workspace holds, for each row: a gathered input, the objective's room, then the program's.
+/// Runs passes on one thread. Its workspace has three parts: a copy of the inputs if they are
+/// shuffled, the loss's scratch space, and the program's blocks. Sizes are in values per row.
 template <class G, class T, class L>
 class Worker {
   using Mode = protocol::Mode;
@@ -48,7 +49,8 @@ class Worker {
 
   Gradients<G, T> gradients;
 
-  /// Only a network that needs its whole batch at once has more room to make.
+  /// Grows the workspace to `rows` rows if the network must train on a whole batch at once, as with
+  /// `BatchNorm`. Other networks run in chunks of a fixed size, so this does nothing for them.
   void reserve(std::size_t rows) {
     if (whole_batch && rows > workspace_.size() / room) {
       if (rows > SIZE_MAX / 2 / sizeof(T) / room) {
@@ -58,7 +60,8 @@ class Worker {
     }
   }
 
-  /// The sum of the rows' losses. In training, leaves the gradients of `scale` times that.
+  /// Returns the sum of the rows' losses. In training mode it also fills `gradients` with the
+  /// gradients of `scale` times that sum.
   template <Mode M>
   TYPENET_NOINLINE double measure(const Job<T>& job, const L& loss, const auto& batch,
                                   double scale) {
@@ -108,12 +111,12 @@ class Worker {
  private:
   static constexpr std::size_t chunk = Choice::chunk(threshold::shortest_training_chunk);
 
-  /// Calls `f(pass, first, count)` for each chunk of the rows; once even for none, since the rest
-  /// of a team may wait for this member.
+  /// Calls `f(pass, first, count)` for each chunk of the rows. It calls `f` once even if there are
+  /// no rows, because other threads or ranks may be waiting for this one in `Team::sum`.
   template <Mode M>
   TYPENET_INLINE void each_chunk(const Job<T>& job, T* to, std::size_t rows, auto f) {
     const auto run = [&]<class Layout>(Layout) TYPENET_FLATTEN {
-      // Few rows lie close together, so that they stay in the cache.
+      // Size the blocks for the rows at hand, so that a small batch stays compact in the cache.
       const std::size_t most = whole_batch && M == Mode::training ? rows : std::min(rows, chunk);
       const std::size_t capacity = round_up(most, Layout::group);
       std::size_t first = 0;

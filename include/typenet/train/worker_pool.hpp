@@ -13,7 +13,7 @@
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// The first worker's gradients are the pool's.
+/// After a training pass, the first worker holds the sum of all the workers' gradients.
 template <class G, class T, class L>
 class WorkerPool {
   using Choice = typename Worker<G, T, L>::Choice;
@@ -39,11 +39,12 @@ class WorkerPool {
   }
   [[nodiscard]] std::size_t size() const { return threads_.size(); }
 
-  /// If so, the caller flushes subnormal numbers, once for a whole step. If not, each thread does:
-  /// one that was started under the caller's flush would keep it for good.
+  /// Whether the pool has only one thread. In that case the caller turns on `FlushDenormals`, once
+  /// for a whole step. Otherwise each thread turns it on for itself, because a thread that was
+  /// started while the caller had it on would inherit the setting and keep it for good.
   [[nodiscard]] bool alone() const { return size() == 1; }
 
-  /// The threads that are worth their cost on so many rows.
+  /// How many threads to use for `rows` rows. A small batch does not repay the cost of them all.
   [[nodiscard]] std::size_t threads_for(std::size_t rows) const {
     expect_present();
     return Choice::threads(size(), rows);
@@ -69,7 +70,8 @@ class WorkerPool {
     reserved_ = std::max(reserved_, rows);
   }
 
-  /// The mean loss. In training, leaves its gradients and settles whether they are usable.
+  /// Returns the mean loss. In training mode it also leaves the gradients in the first worker, and
+  /// records whether they are usable for an update.
   template <protocol::Mode M>
   T measure(const Job<T>& job, const L& loss, const auto& batch) {
     constexpr bool training = M == protocol::Mode::training;
@@ -77,7 +79,7 @@ class WorkerPool {
     const double scale = 1 / static_cast<double>(rows * Objective<L, G>::terms);
     const std::size_t threads = threads_for(rows);
     for (std::size_t rank = 0; rank < threads; ++rank) {
-      threads_[rank].worker.reserve(training ? rows : 0);  // Here, where it may throw.
+      threads_[rank].worker.reserve(training ? rows : 0);  // Allocate before the threads start.
       threads_[rank].total = 0;
       threads_[rank].magnitude = Magnitude::moderate;
     }
@@ -96,7 +98,7 @@ class WorkerPool {
           own.magnitude = first().gradients.examine_as_left();
         }
       } else if (member.size > 1) {
-        member.barrier->wait();  // See `Waits`. In training the sum of the gradients does this.
+        member.barrier->wait();  // `Waits` requires a last wait. In training, `sum_slice` has it.
       }
     });
     double total = 0;

@@ -27,7 +27,7 @@ using FileStatus = struct stat;
 
 #ifdef __linux__
 
-/// The values by name. An access control list (ACL) is one of them.
+/// A file's extended attributes, by name. Its access control list (ACL) is one of them.
 inline std::map<std::string, std::string> extended_attributes(const std::filesystem::path& path) {
   const auto fetch = [](auto call) {
     std::string bytes(std::size_t{1} << 16, '\0');  // Linux allows no more.
@@ -55,7 +55,8 @@ inline void copy_extended_attributes(const std::filesystem::path& from,
   if (present.contains(acl) && ::fremovexattr(descriptor, acl) != 0) cannot_write();
   for (const auto& [name, value] : extended_attributes(from)) {
     if (name != acl && present.contains(name) && present.at(name) == value) continue;
-    // The others, such as security labels, are the system's own, and it may refuse to change them.
+    // Other attributes, such as security labels, belong to the system, which may refuse to set
+    // them. That does not fail the save.
     const bool essential = name.starts_with("user.") || name.starts_with("system.");
     if (::fsetxattr(descriptor, name.c_str(), value.data(), value.size(), 0) != 0 && essential) {
       cannot_write(join({"its attribute ", quote(name), " cannot be kept: ", last_system_error()}));
@@ -65,8 +66,9 @@ inline void copy_extended_attributes(const std::filesystem::path& from,
 
 #endif
 
-/// `to` is open as `descriptor`, and so far only its owner may use it. The order of the steps
-/// ensures that it is never open to anyone who cannot use `from`.
+/// Gives `to` the attributes of `from`, whose status is `old`. `to` must be open as `descriptor`,
+/// and accessible only to its owner. The steps are ordered so that nobody who lacks access to
+/// `from` ever has access to `to`.
 inline void copy_attributes([[maybe_unused]] const std::filesystem::path& from,
                             const FileStatus& old, [[maybe_unused]] const std::filesystem::path& to,
                             int descriptor) {

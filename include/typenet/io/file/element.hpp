@@ -20,11 +20,13 @@ namespace typenet::inline TYPENET_TARGET::detail::io {
 
 static_assert(std::endian::native == std::endian::little, "both file formats are little-endian");
 
+/// A type of number in a file. `brain_real` is bfloat16, `natural` is unsigned, and `opaque` is a
+/// type whose size is known but whose values cannot be decoded.
 struct Element {
   enum Kind { real, brain_real, integer, natural, opaque };
 
-  std::string_view name;  // in safetensors
-  int code;               // in ONNX; 0 for a type that is not read from there
+  std::string_view name;  // its name in safetensors
+  int code;               // its code in ONNX, or 0 if the ONNX reader does not support it
   unsigned bits;
   Kind kind;
 
@@ -49,7 +51,7 @@ inline constexpr const Element& float64 = elements[1];
 inline constexpr const Element& int64 = elements[4];
 inline constexpr const Element& boolean_element = elements[12];
 
-/// `value` as a float holds it, unless `element` has 64 bits.
+/// Rounds `value` to a float, unless `element` has 64 bits.
 inline double rounded_to(const Element& element, double value) {
   return element.bits == 64 ? value : static_cast<float>(value);
 }
@@ -76,7 +78,7 @@ inline std::int64_t count_of(std::span<const std::int64_t> shape) {
 
 using simd::is_finite;
 
-/// It looks at the bits, so that it works under -ffast-math too.
+/// Tests the bits, so that it works under -ffast-math too.
 inline bool is_nan(double value) {
   return std::bit_cast<std::uint64_t>(value) << 1 > std::uint64_t{0x7ff} << 53;
 }

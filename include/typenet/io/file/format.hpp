@@ -1,4 +1,4 @@
-// Telling from its first bytes that a file is not what the caller thinks.
+// Recognises a file of the wrong kind by its first bytes, so that the error can say what it is.
 #pragma once
 
 #include <algorithm>
@@ -12,14 +12,15 @@ namespace typenet::inline TYPENET_TARGET::detail::io {
 
 enum class Format { safetensors, onnx };
 
-/// A header length under 4 GiB, then JSON. The length's own bytes can mimic any other signature.
+/// A safetensors file begins with the 8-byte length of its header, taken to be under 4 GiB, and
+/// then JSON. Test for this first, since the length can look like another format's signature.
 inline bool looks_like_safetensors(std::string_view start) {
   using namespace std::string_view_literals;
   return start.size() > 8 && start.substr(4, 4) == "\0\0\0\0"sv &&
          "{ \t\r\n"sv.find(start[8]) != std::string_view::npos;
 }
 
-/// A file of either format has control characters near its start.
+/// ONNX and safetensors files both have control characters near their start, and text does not.
 inline bool looks_like_text(std::string_view start) {
   const auto is_control = [](unsigned char code) {
     return code < '\t' || (code > '\r' && code < ' ');

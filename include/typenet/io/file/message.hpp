@@ -60,8 +60,8 @@ bool parse_number(std::string_view text, T& number) {
   return true;
 }
 
-/// A number as its author wrote it: 0.2f, widened to 0.200000003, becomes 0.2. The result always
-/// rounds to the same float. A value that is no float stays as it is.
+/// Recovers the decimal that a float was probably written as: 0.2f, widened to 0.200000003, becomes
+/// 0.2. The result rounds to the same float. A value that is not exactly a float is unchanged.
 inline double as_written(double value) {
   const auto narrow = static_cast<float>(value);
   if (narrow != value) return value;

@@ -50,7 +50,8 @@ class Replacement {
       cannot_write();
   }
 
-  /// Meets any lack of room now, before `commit`, for a save that replaces several files.
+  /// Writes the contents to the disk without replacing the file yet. A save of several files calls
+  /// this so that a full disk is noticed before any of them is replaced.
   void sync() { file_.sync(); }
 
   void commit() {

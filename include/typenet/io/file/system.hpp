@@ -29,7 +29,8 @@ struct CloseStream {
 
 using OwnedStream = std::unique_ptr<std::FILE, CloseStream>;
 
-/// A hint for fresh memory. Faulting it in by small pages costs more than filling it.
+/// Asks the system to back newly allocated memory with huge pages. With small pages, the page
+/// faults take longer than filling the memory does.
 inline void prefer_large_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr std::size_t page = std::size_t{2} << 20;

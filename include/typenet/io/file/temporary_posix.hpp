@@ -102,7 +102,8 @@ class TemporaryFile {
     return target_.parent_path() / join({prefix_of_this_host(), number, suffix});
   }
 
-  /// Does what it can: the folder may not be readable, and other saves may be at work in it.
+  /// Removes the temporary files that killed saves left in the folder. It ignores errors, since the
+  /// folder may not be readable, and other saves may be at work in it.
   void remove_leftovers() const {
     namespace fs = std::filesystem;
     const std::string own = prefix_of_this_host();
@@ -126,8 +127,8 @@ class TemporaryFile {
       if (errno == EEXIST) return false;
       cannot_write(last_system_error() + " (a save creates a new file in the same folder)");
     }
-    // Until it is locked, another save may take it for abandoned. Any other failure to lock means
-    // that the file system has no locks, and then no save removes it.
+    // Until the file is locked, another save may think it abandoned, and lock or remove it. Any
+    // other failure to lock means that the file system has no locks, and then no save removes it.
     if (::flock(file.number, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return false;
     if (!has_name(file.number, path)) return false;
     stream_.reset(::fdopen(file.number, "wb"));
@@ -156,7 +157,7 @@ class TemporaryFile {
 #ifdef F_FULLFSYNC  // On macOS, `fsync` leaves the data in the drive's cache.
     if (::fcntl(descriptor, F_FULLFSYNC) == 0) return true;
 #endif
-    return ::fsync(descriptor) == 0 || errno == EINVAL;  // EINVAL: the file system cannot tell.
+    return ::fsync(descriptor) == 0 || errno == EINVAL;  // EINVAL: syncing is not supported.
   }
 
   std::filesystem::path target_, path_;

@@ -27,8 +27,8 @@ class TemporaryFile {
     constexpr int may_write = 2;
     if (_waccess(target_.c_str(), may_write) != 0 && errno != ENOENT) cannot_write();
 
-    // A name in use and a folder that cannot be written give the same error, so the search has an
-    // end.
+    // A name in use gives the same error as a folder that cannot be written. Without a limit, the
+    // search would never end in such a folder.
     constexpr unsigned most_saves = 1000;
     for (unsigned number = 0; !lock_; ++number) {
       path_ = target_.parent_path() / join({".typenet-", number, ".lock"});

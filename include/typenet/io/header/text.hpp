@@ -50,12 +50,14 @@ inline std::string include_line(std::string_view path) {
   return join({"#include \"", path, "\"\n"});
 }
 
-/// A description in plain ASCII with no trigraph, so that no compiler's settings change its names.
+/// Escapes '?' and non-ASCII bytes in a network's description, so that neither trigraphs nor the
+/// compiler's character set can change the layer names in it.
 inline std::string portable(std::string_view description) {
   return escaped(description, [](unsigned char code) { return code > '~' || code == '?'; });
 }
 
-/// A hexadecimal literal, made from the bits: arithmetic may take a subnormal number as zero.
+/// Appends `value` as a hexadecimal literal. It works on the bits, because floating-point
+/// arithmetic may treat a subnormal number as zero.
 template <std::floating_point T>
 void append_literal(std::string& text, T value) {
   using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
@@ -76,7 +78,7 @@ void append_literal(std::string& text, T value) {
       .append(sizeof(T) == 4 ? "f" : "");
 }
 
-/// "{a,b,c,}", a few values a line.
+/// Formats the values as a braced list, eight to a line.
 template <std::floating_point T>
 std::string braced_list(std::span<const T> values) {
   std::string text = "{";

@@ -73,7 +73,8 @@ inline std::optional<Formula> formula_of(const Layer& layer) {
   return parse_formula(known->formula, variables);
 }
 
-/// Every list of `count` parameters that can be drawn from these numbers, in rising order.
+/// Every way to choose `count` parameters, which is 0, 1 or 2, from these numbers. In a pair the
+/// smaller comes first, as `Clamp`'s bounds do.
 inline std::vector<Numbers> parameter_lists(const std::set<double>& numbers, std::size_t count) {
   if (count == 0) return {Numbers{}};
   std::vector<Numbers> lists;
@@ -119,14 +120,15 @@ inline std::optional<Layer> name_activation(const Formula& formula) {
   return std::nullopt;
 }
 
-/// Whether an activation stands for the formula that spelled it, or for the definition of the
-/// built-in one that this formula is.
+/// Which formula stands for an activation when layers are compared. `as_spelled` uses the formula
+/// as it was written. `by_name` uses the built-in activation's definition if the formula is a known
+/// spelling of one: max(x, 0.1 * x) becomes where(x < 0, 0.1 * x, x), which is `LeakyReLU`.
 enum class Reading { as_spelled, by_name };
 
 inline std::optional<Formula> apply_layers(std::span<const Layer> layers, Formula x,
                                            Reading reading);
 
-/// The formula of one layer, if it treats every feature alike and alone.
+/// The formula of one layer, if the layer applies the same function to each value separately.
 inline std::optional<Formula> elementwise_formula(const Layer& layer, Reading reading) {
   const bool gated = layer.name == "Gated";
   if (!gated && layer.name != "Residual") {

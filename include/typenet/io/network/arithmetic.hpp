@@ -17,7 +17,7 @@ inline bool are_powers_of_two(const Numbers& numbers) {
   return std::ranges::all_of(numbers, is_power_of_two);
 }
 
-/// Any term as a coefficient times powers.
+/// Writes any term as a product node, which is a coefficient times powers: x becomes 1 * x^1.
 inline Term as_product(Term term) {
   if (term.name == "*") return term;
   if (term.is_constant()) return {"*", std::move(term.values), {}, term.computed};
@@ -71,8 +71,9 @@ inline Term reciprocal_of(Term term) {
   return tidy_product(std::move(product));
 }
 
-/// Sums are joined into one only where neither has a constant. The place of a constant matters:
-/// at x = 1, (1 - x) + 1e-8 is 1e-8 in floats, and (1e-8 - x) + 1 is 0.
+/// Returns a + b. A nested sum is flattened only if it has no constant and is not being added to
+/// one, because the place of a constant matters: at x = 1, (1 - x) + 1e-8 is 1e-8 in floats, but
+/// (1e-8 - x) + 1 is 0.
 inline Term sum_of(Term a, Term b) {
   if (a.equals(0)) return b;
   if (b.equals(0)) return a;

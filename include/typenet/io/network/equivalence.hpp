@@ -1,5 +1,5 @@
-// Finding the elementwise layers of a file that compute the same as those of a type. Either side
-// may have split or joined them.
+// Finds the elementwise layers of a file that compute the same function as those of the model's
+// type. One layer on either side may correspond to several on the other.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,7 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
-/// Numbers of layers.
+/// How many layers of the model's type, and how many of the file, a match covers.
 struct Counts {
   std::size_t of_type;
   std::size_t of_file;
@@ -24,7 +24,8 @@ inline std::size_t count_affine(std::span<const Layer> layers) {
                                   layers.begin());
 }
 
-/// The normal forms of the first none, one, two and more layers, as far as they are elementwise.
+/// Element i is the normal form of the first i layers together, so element 0 is plain x. The list
+/// ends before the first layer that is not elementwise, or that makes the formula too large.
 inline std::vector<Term> prefix_forms(std::span<const Layer> layers, Reading reading,
                                       const Element& precision) {
   constexpr std::size_t most_layers = 48;
@@ -38,9 +39,10 @@ inline std::vector<Term> prefix_forms(std::span<const Layer> layers, Reading rea
   return forms;
 }
 
-/// How many of the file's first layers have the form `wanted`, where the type goes on with
-/// `scalings` affine layers. A file's layer may add nothing, as in max(max(x, 1), 0), so several
-/// counts may fit. This takes the largest, except that it leaves the type the scalings it needs.
+/// How many of the file's first layers together have the form `wanted`. `forms` is the file's
+/// `prefix_forms`. Several counts may fit, since a layer may change nothing, like the outer one in
+/// max(max(x, 1), 0). This takes the largest, unless that would use up affine layers which are
+/// needed to match the `scalings` affine layers that come next in the model's type.
 inline std::optional<std::size_t> count_matching(const Term& wanted, std::size_t scalings,
                                                  std::span<const Layer> file,
                                                  std::span<const Term> forms) {
@@ -55,8 +57,8 @@ inline std::optional<std::size_t> count_matching(const Term& wanted, std::size_t
   return best;
 }
 
-/// The most layers at the front of each list that compute the same, if any do. A layer that changes
-/// nothing, such as LeakyReLU<1>, needs none on the other side.
+/// Finds the longest runs of layers at the front of `type` and `file` that compute the same
+/// function. One run may be empty, if the other changes nothing, like LeakyReLU<1>.
 inline std::optional<Counts> match_elementwise(std::span<const Layer> type,
                                                std::span<const Layer> file,
                                                const Element& precision) {

@@ -22,7 +22,7 @@ struct Primitive {
   std::string_view name;
   std::string_view onnx;  // the operation that does the same, if there is one
   double (*apply)(Operands);
-  std::string_view otherwise{};  // the same in terms of the others
+  std::string_view otherwise{};  // its definition by other primitives, if ONNX may lack it
 
   bool compares() const { return name.find_first_of("<=>") != std::string_view::npos; }
 };
@@ -62,8 +62,8 @@ inline constexpr auto primitives = std::to_array<Primitive>({
     {"cos", "Cos", [](Primitive::Operands v) { return std::cos(v[0]); }},
 });
 
-/// A function of the row x. Beyond the DSL it has a row's mean, and constants that differ by
-/// feature.
+/// An expression in the input row x. It can hold two things that the DSL cannot: the mean of a row,
+/// and a constant with a different value for each feature.
 struct Formula {
   enum Kind { variable, constant, call, mean };
 
@@ -92,7 +92,8 @@ struct Formula {
 
 inline Formula constant(double value) { return {Formula::constant, {value}}; }
 
-/// A constant from a file. One number that a float holds becomes the decimal that it prints as.
+/// A constant from a file. If its numbers are all equal it becomes a scalar, and a float's value
+/// becomes the decimal that it prints as: see `as_written`.
 inline Formula written_constant(const Numbers& numbers, const Element& element) {
   if (!is_uniform(numbers)) return {Formula::constant, numbers};
   return constant(element.bits == 64 ? numbers[0] : as_written(numbers[0]));
@@ -106,7 +107,7 @@ inline bool has_vectors(const Formula& formula) {
   return formula.count([](const Formula& node) { return node.values.size() > 1; }) > 0;
 }
 
-/// The finite numbers that are the same for all features.
+/// Adds the formula's finite scalar constants to `constants`.
 inline void collect_constants(const Formula& formula, std::set<double>& constants) {
   if (formula.is_scalar() && is_finite(formula.values[0])) constants.insert(formula.values[0]);
   for (const Formula& operand : formula.operands) collect_constants(operand, constants);
@@ -120,7 +121,8 @@ inline Formula substitute(const Formula& formula, const Formula& x) {
   return result;
 }
 
-/// The values of a formula of constants alone. Each has one value, or as many as the others.
+/// Evaluates a formula that has only constants. Each constant must have either one value, which is
+/// broadcast, or the same number of values as the others.
 inline Numbers fold_constants(const Formula& formula) {
   if (formula.kind == Formula::constant) return formula.values;
   std::vector<Numbers> operands;
@@ -137,8 +139,9 @@ inline Numbers fold_constants(const Formula& formula) {
   return result;
 }
 
-/// Reads text in which `x`, `a` and `b` stand for the formulas given. The text is this library's
-/// own, never a file's. What is made of plain numbers alone is worked out, as it is in C++.
+/// Parses text such as "max(x, a * x)", in which `x`, `a` and `b` stand for `variables[0]`, `[1]`
+/// and `[2]`. The text must be this library's own, never a file's, since its syntax is not checked.
+/// Operations on scalar constants are folded, as they would be in C++.
 class FormulaParser {
  public:
   FormulaParser(std::string_view text, std::span<const Formula> variables)
@@ -189,7 +192,7 @@ class FormulaParser {
     return variables_[index];
   }
 
-  /// Up to and including the closing parenthesis.
+  /// Parses arguments separated by commas, and the closing parenthesis.
   std::vector<Formula> arguments() {
     std::vector<Formula> list{parse()};
     while (take(",)") == ",") list.push_back(parse());
@@ -209,7 +212,7 @@ inline std::string spell(const Formula& formula) {
   if (formula.kind == Formula::variable) return "dsl::x";
   if (formula.kind == Formula::constant) {
     const std::string number = spell_number(formula.values[0]);
-    return number == "-0" ? "-0.0" : number;  // the integer has no sign
+    return number == "-0" ? "-0.0" : number;  // C++ reads -0 as the integer 0, with no sign
   }
   std::vector<std::string> operands;
   operands.reserve(formula.operands.size());

@@ -26,8 +26,9 @@ inline Term function(std::string_view name, Term u) {
   return odd ? negative_of(std::move(positive)) : positive;
 }
 
-/// A hard sigmoid is written both ways: for c > 0, min(max(c * u + d, 0), 1) is
-/// c * min(max(u + d / c, 0), 1 / c). Gives the second for the first, and leaves all else.
+/// A hard sigmoid has two common spellings: for c > 0, min(max(c * u + d, 0), 1) equals c *
+/// min(max(u + d / c, 0), 1 / c). This rewrites the first as the second, and returns any other term
+/// unchanged.
 inline Term hard_sigmoid(Term clamp) {
   Term& lower = clamp.operands[0];
   if (!clamp.operands[1].equals(1) || lower.name != "max" || !lower.operands[1].equals(0))
@@ -44,7 +45,8 @@ inline Term hard_sigmoid(Term clamp) {
   return product_of(c, std::move(clamp));
 }
 
-/// "min" or "max". Both pass on a NaN from either side, in ONNX as in the DSL.
+/// The normal form of min(a, b) or max(a, b), as `name` says. Both return NaN if either operand is
+/// NaN, in ONNX as in the DSL.
 inline Term extremum(std::string_view name, Term a, Term b) {
   Term term = sorted(make_term(name, std::move(a), std::move(b)));
   if (!term.operands[1].is_scalar()) return term;
@@ -67,7 +69,8 @@ inline Term extremum(std::string_view name, Term a, Term b) {
   return lower ? term : hard_sigmoid(std::move(term));
 }
 
-/// Finds softplus in its stable spelling, max(u, 0) + log(1 + exp(-abs(u))).
+/// Returns a + b, or softplus(u) if the sum is its stable spelling, max(u, 0) + log(1 +
+/// exp(-abs(u))).
 inline Term add(Term a, Term b) {
   if (a.name == "log" && b.name != "log") std::swap(a, b);
   const Term* magnitude =
@@ -81,7 +84,8 @@ inline Term add(Term a, Term b) {
   return sum_of(std::move(a), std::move(b));
 }
 
-/// Whether a term is always 0 or 1. And is a product of such terms, and Or is their maximum.
+/// Whether a term is always 0 or 1. ONNX's `And` is read as a product of such terms, and its `Or`
+/// as their maximum.
 inline bool is_boolean(const Term& term) {
   const bool joins = term.name == "min" || term.name == "max" ||
                      (term.name == "*" && term.values == Numbers{1}) ||
@@ -89,7 +93,8 @@ inline bool is_boolean(const Term& term) {
   return term.is_comparison() || (joins && std::ranges::all_of(term.operands, is_boolean));
 }
 
-/// Not is written c == 0. It never turns < into >=, since NaN fails both.
+/// Whether a term is c == 0 for a boolean c, which is how ONNX's `Not` is read. The negation of a <
+/// b is never rewritten as a >= b, since both comparisons are false for NaN.
 inline bool is_negation(const Term& term) {
   return term.name == "==" && term.operands[1].equals(0) && is_boolean(term.operands[0]);
 }
@@ -117,7 +122,7 @@ inline bool vanishes_with(const Term& term, const Term& u) {
           vanishes_with(base.operands[0].operands[0], u));
 }
 
-/// where(left < right, a, b), or the same with <=.
+/// The normal form of where(left < right, a, b), or of the same with <=.
 inline Term choose_by_order(Term condition, Term a, Term b) {
   Term& left = condition.operands[0];
   Term& right = condition.operands[1];
@@ -129,7 +134,8 @@ inline Term choose_by_order(Term condition, Term a, Term b) {
   // PyTorch's softplus is u above 20, where the two differ by less than a float's rounding.
   if (left.equals(20) && identical(a, right) && b.name == "softplus" && identical(b.operands[0], a))
     return b;
-  // If the branches agree at 0 and at NaN, all four ways to test the sign are the same.
+  // If the branches agree where u is 0 or NaN, it does not matter whether the sign of u is tested
+  // with <, <=, > or >=. All four are rewritten to test u < 0.
   if (const Term& u = left.equals(0) ? right : left;
       (left.equals(0) || right.equals(0)) && vanishes_with(a, u) && vanishes_with(b, u)) {
     if (left.equals(0)) {
@@ -154,7 +160,8 @@ inline Term choose(Term condition, Term a, Term b) {
   return make_term("where", std::move(condition), std::move(a), std::move(b));
 }
 
-/// The functions that ONNX lacks are spelled out, as an exporter has to.
+/// Expands square, expm1, log1p and sigmoid into simpler operations, so that they match a file in
+/// which the exporter has done so.
 inline Term unary(std::string_view name, Term u) {
   if (name == "square") return product_of(u, u);
   if (name == "expm1") return sum_of(function("exp", std::move(u)), scalar_term(-1));

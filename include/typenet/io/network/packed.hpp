@@ -1,4 +1,4 @@
-// Between a model's packed array and tensors by name.
+// Copies tensors between a model's packed array and the named, row-major form that files use.
 #pragma once
 
 #include <algorithm>
@@ -40,14 +40,15 @@ std::vector<Place<T>> places_of(Table table, T* packed) {
   return places;
 }
 
-/// How a file holds it.
+/// The type in which a file stores the tensor: int64 for a counter, and otherwise `T`.
 template <std::floating_point T>
 const Element& element_for(const Place<const T>& place) {
   return place.tensor->role == protocol::Role::counter ? int64 : element_of<T>;
 }
 
-/// Calls `put(place, values)` for each tensor in row-major order: for a matrix a band at a time,
-/// and for a counter with an integer. Then refuses if any was not finite.
+/// Calls `put(place, values)` with each tensor's values in row-major order. A matrix comes in
+/// several calls of up to `band_rows` rows, and a counter comes as an int64. At the end it throws
+/// if any tensor was not finite, and names all such tensors.
 template <std::floating_point T>
 void read_out(const std::vector<Place<const T>>& places, auto put) {
   std::vector<std::string> faulty;

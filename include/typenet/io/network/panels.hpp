@@ -1,4 +1,4 @@
-// Between some rows of a matrix in a file, and the panels in which a model keeps it.
+// Copies rows of a matrix between a file's row-major order and a model's panels.
 #pragma once
 
 #include <algorithm>
@@ -11,19 +11,20 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
-/// The rows that are taken at a time, so that they stay in the cache from reading to packing.
+/// How many rows are copied at a time: few enough to stay in the cache from reading to packing.
 inline constexpr std::size_t band_rows = 64;
 
-/// Up to `line` by `line` values, which lie in one panel.
+/// A piece of a matrix, of up to `line` by `line` values, that lies within one panel.
 struct Square {
   std::size_t d, depth, width;  // its first row in the panel, and its size there
   std::size_t packed, stride;   // where it begins in the model's array, and the panel's stride
   std::size_t flat, length;     // where it begins in the file's rows, and their length
-  bool turned;                  // whether the file's rows run down the panel
+  bool turned;                  // whether a row of the file is a column of the panel
 
   bool whole() const { return depth == line && width == line; }
 
-  /// Calls `visit(its row in the panel, its place in the model's array, its place in the rows)`.
+  /// Calls `visit(row in the panel, index in the model's array, index in the file's rows)` for each
+  /// value.
   void for_each_value(NumberFormat format, auto visit) const {
     for (std::size_t i = 0; i < depth; ++i) {
       const std::size_t to = packed + format.word_row(i) * stride;
@@ -34,8 +35,8 @@ struct Square {
   }
 };
 
-/// Covers `size` values from `first_row` on, a multiple of `line`. The rows of a `transposed` file
-/// are the tensor's columns.
+/// Calls `visit` for each square of the `size` values that begin at the file's row `first_row`,
+/// which must be a multiple of `line`. If `transposed`, the file's rows are the tensor's columns.
 void for_each_square(const protocol::Tensor& tensor, bool transposed, std::size_t first_row,
                      std::size_t size, std::invocable<Square> auto visit) {
   const kernel::Panels panels = tensor.panels();
@@ -56,7 +57,7 @@ void for_each_square(const protocol::Tensor& tensor, bool transposed, std::size_
   }
 }
 
-/// Copies `line` by `line` values; if `turned`, to their transpose.
+/// Copies a square of `line` by `line` values, and transposes it if `turned` is true.
 template <simd::Real T>
 TYPENET_INLINE void copy_square(const T* from, std::size_t from_stride, T* to,
                                 std::size_t to_stride, bool turned) {

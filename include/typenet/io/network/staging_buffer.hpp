@@ -12,8 +12,8 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
-/// Zeroed and aligned, as a `Buffer` is. But `calloc` does not touch memory that is fresh from the
-/// system, which saves a pass over a large model.
+/// An array that is zeroed and aligned like a `Buffer`. It uses `calloc`, which need not write
+/// zeros to memory that is fresh from the system. That saves a pass over a large model.
 template <class T>
 class StagingBuffer {
  public:

@@ -18,7 +18,7 @@ namespace typenet::inline TYPENET_TARGET::detail::io {
 /// A double holds every value of every type of weight exactly.
 using Numbers = std::vector<double>;
 
-/// Value `i` of numbers where a single one stands for all.
+/// Returns `numbers[i]`, except that a single number is broadcast to every index.
 inline double at(const Numbers& numbers, std::size_t i) {
   return numbers[numbers.size() == 1 ? 0 : i];
 }

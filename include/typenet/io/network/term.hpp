@@ -16,9 +16,10 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
-/// A node is named "x", "constant", "mean", or after a primitive of the DSL. A sum, "+", has any
-/// number of operands. A product, "*", is the coefficient in `values` times its operands, each of
-/// which is a power, "^", with its exponent in `values`.
+/// A node of the tree. Its name is "x", "constant", "mean", or that of a primitive of the DSL. A
+/// sum, "+", has any number of operands. A product, "*", is the coefficient in `values` times its
+/// operands. Each of those is a power, "^", whose exponent is in its own `values`. So 3 * x * x is
+/// a "*" with the value 3 and one operand: a "^" with the value 2 and the operand "x".
 struct Term {
   std::string_view name = "x";
   Numbers values{};

@@ -1,4 +1,4 @@
-// Adding elementwise work to the end of a list of layers, in the shortest form that is the same.
+// Appends elementwise operations to a list of layers, merging them into the last layer if possible.
 #pragma once
 
 #include <algorithm>
@@ -16,7 +16,7 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
-/// "x op values", where `op` is one of + - * /.
+/// The operation "x op values", where `op` is one of + - * / and `values` is a constant.
 struct Scaling {
   char op;
   Array values;
@@ -24,7 +24,8 @@ struct Scaling {
   bool is_layer = false;   ///< Whether `save_onnx` wrote it for a scaling layer.
 };
 
-/// Gives the values to the layer before where that lacks just this part, or else to a new layer.
+/// Stores the values in the last layer if that lacks the tensor which they would be: an Add after a
+/// `Linear` without a bias becomes its bias. Otherwise appends a new scaling layer.
 inline void place_scaling(Layers& layers, Scaling scaling) {
   Layer none;
   Layer& last = layers.empty() ? none : layers.back();
@@ -65,8 +66,8 @@ inline void place_scaling(Layers& layers, Scaling scaling) {
   }
 }
 
-/// A scaling layer that treats all features alike also keeps its formula, since the type may have
-/// it as a part of an activation.
+/// Calls `place_scaling`. If the constant is the same for all features, it also records the
+/// operation in the layer's formula, since the model's type may have it as part of an activation.
 inline void append_scaling(Layers& layers, const Scaling& scaling) {
   place_scaling(layers, scaling);
   std::optional<Formula>& formula = layers.back().formula;
@@ -83,8 +84,9 @@ inline void take_factors(Formula& formula, std::vector<Numbers>& factors) {
   for (Formula& operand : formula.operands) take_factors(operand, factors);
 }
 
-/// Returns false if the formula is no activation, even with a factor for each feature taken out.
-/// TensorFlow moves such a factor, of a BatchNorm, into the activation before it.
+/// Appends the formula as an activation. A factor that differs by feature becomes a scaling layer
+/// after it, since TensorFlow moves a BatchNorm's factor into the activation before it. Returns
+/// false if the formula does not use x, or has any other constant that differs by feature.
 inline bool append_activation(Formula formula, std::int64_t width, Layers& layers) {
   std::vector<Numbers> factors;
   take_factors(formula, factors);
@@ -96,8 +98,8 @@ inline bool append_activation(Formula formula, std::int64_t width, Layers& layer
   return true;
 }
 
-/// Replaces the last two layers with a built-in activation, if one has no name and together they
-/// do.
+/// Replaces the last two layers with a built-in activation if together they spell one, and at least
+/// one of them is an unnamed `Activation`.
 inline void join_activations(Layers& layers) {
   if (layers.size() < 2) return;
   const auto pair = std::span{layers}.last(2);

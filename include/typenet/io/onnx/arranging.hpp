@@ -1,5 +1,5 @@
-// The operators that only arrange values: on constants they fold, and on rows they do nothing or
-// pick features.
+// The operators that only rearrange values, such as Reshape and Slice. On constants they are
+// evaluated at once. On rows they either change only the shape, or pick some of the features.
 #pragma once
 
 #include <algorithm>
@@ -164,7 +164,7 @@ inline Values read_concat(OnnxNode& node) {
   return {result};
 }
 
-/// The indices from `begin` up to `end` along one axis; negative ones count from its end.
+/// Slices `value` from `begin` up to `end` along one axis. A negative index counts from the end.
 inline Value take_range(OnnxNode& node, Value value, std::int64_t axis, std::int64_t begin,
                         std::int64_t end) {
   const auto index = static_cast<std::size_t>(OnnxNode::from_front(axis, value.rank()));

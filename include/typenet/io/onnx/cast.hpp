@@ -10,16 +10,17 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
-/// Whether a type of integer, or of boolean, holds this number as it is.
+/// Whether `element`, an integer or boolean type, can hold `number` exactly.
 inline bool holds_exactly(const Element& element, double number) {
   if (&element == &boolean_element) return number == 0 || number == 1;
   const bool is_signed = element.kind == Element::integer;
   const double limit = std::ldexp(1, static_cast<int>(element.bits) - (is_signed ? 1 : 0));
-  // The largest 64-bit integer is read as the limit itself.
+  // As a double, the largest 64-bit integer rounds up to `limit`. So does `limit - 1`, so it
+  // passes.
   return number == std::trunc(number) && number >= (is_signed ? -limit : 0) && number <= limit - 1;
 }
 
-/// The rows u, if `value` is Not(Less(u, 0)).
+/// If `value` is Not(Less(u, 0)), returns u. Otherwise returns null.
 inline const Value* operand_of_not_negative(const Value& value) {
   const Step* negation = value.step;
   if (negation == nullptr || negation->formula != "x == 0") return nullptr;
@@ -31,7 +32,7 @@ inline const Value* operand_of_not_negative(const Value& value) {
   return fits ? less->operands.data() : nullptr;
 }
 
-/// Rows go between float and double unchanged, since a model computes in one precision throughout.
+/// A cast of rows between float and double is ignored, since a model computes in one precision.
 inline Values read_cast(OnnxNode& node) {
   Value value = node.input(0);
   const Element* to = node.operation == "CastLike"

@@ -1,4 +1,4 @@
-// The operators that are layers as they stand.
+// The operators that each map directly to a layer: matrix products, softmax and the norms.
 #pragma once
 
 #include <cstddef>
@@ -28,7 +28,8 @@ inline void scale(Numbers& numbers, double factor) {
   for (double& number : numbers) number *= factor;
 }
 
-/// Rows times a constant matrix, and plus input 2 if it is `biased`.
+/// Makes a `Linear` step from input 0 times the constant matrix in input 1. If `biased` is true,
+/// input 2 is its bias.
 inline Value multiply(OnnxNode& node, bool biased) {
   const Value& matrix = node.input(1);
   if (!matrix.is_spelled_out() || matrix.rank() != 2 || matrix.numbers->empty() ||
@@ -67,7 +68,8 @@ inline Value multiply(OnnxNode& node, bool biased) {
   return result;
 }
 
-/// tf2onnx makes a Gemm of any sum that follows a MatMul, even where the other term is rows.
+/// Reads Gemm or MatMul. Input 2 need not be a constant bias: tf2onnx merges any Add after a MatMul
+/// into a Gemm, even one that adds computed rows.
 inline Values read_linear(OnnxNode& node) {
   if (!node.has_input(2) || node.input(2).step == nullptr)
     return {multiply(node, node.has_input(2))};
@@ -77,7 +79,7 @@ inline Values read_linear(OnnxNode& node) {
   return {apply(node, "x + a", {multiply(node, false), term})};
 }
 
-/// Before opset 13 it works on all dimensions from its axis on.
+/// Before opset 13, Softmax and LogSoftmax work on all the dimensions from their axis on.
 inline Values read_softmax(OnnxNode& node) {
   Value& x = node.input(0);
   const bool flattens = node.file.opset() < 13;

@@ -73,8 +73,8 @@ inline constexpr auto elementwise_operators = std::to_array<ElementwiseOperator>
     {"Swish", 1, "x * sigmoid(a * x)", {{{"alpha", 1}}}},
 });
 
-/// A comparison gives booleans, Where the type of its branches, and all else that of its first
-/// input.
+/// The type of a formula's result. It is boolean for a comparison, the type of the branches for
+/// `Where`, and otherwise the type of the first input.
 inline const Element& result_element(std::string_view formula, const Values& operands) {
   const Formula parsed = parse_formula(formula, std::array<Formula, 3>{});
   if (parsed.primitive != nullptr && parsed.primitive->compares()) return boolean_element;
@@ -107,7 +107,8 @@ inline Value fold(OnnxNode& node, std::string_view formula, const Values& operan
   return result;
 }
 
-/// A constant of several values has one for each feature, or spreads a row of one value to as many.
+/// Checks that `constant` can be combined with `rows`. It must have a single value, or one for each
+/// feature. Rows of one feature are broadcast, so they accept any number of values.
 inline void expect_per_feature(Value& rows, const Value& constant) {
   const std::int64_t count = std::ssize(*constant.numbers);
   if (count == 1) return;
@@ -120,8 +121,8 @@ inline void expect_per_feature(Value& rows, const Value& constant) {
   }
 }
 
-/// Rows that meet have one shape, except that one may have a single value where the other has its
-/// features.
+/// Checks that two computed operands can be combined. They must come from the same input and have
+/// the same shape, except that the last dimension of `other` may be 1.
 inline void expect_alike(Value& wide, Value& other) {
   if (wide.step->input != other.step->input) {
     refuse({"it joins ", wide.step->input->label, " and ", other.step->input->label,
@@ -208,7 +209,8 @@ inline Values read_power(OnnxNode& node) {
   return {apply(node, power->formula, {node.input(0)})};
 }
 
-/// A bound that is absent or infinite is no bound. The largest float is one, as it clips infinity.
+/// Drops a bound that is absent, a lower bound of minus infinity and an upper bound of infinity. A
+/// bound of the largest float is kept, because it still clips an infinite input.
 inline Values read_clip(OnnxNode& node) {
   const auto bound = [&](std::string_view name, std::size_t index, double sign) {
     const Numbers given = node.has_input(index) ? node.numbers(index) : node.list(name);

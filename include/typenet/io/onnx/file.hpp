@@ -48,15 +48,16 @@ class OnnxFile {
   /// The external files that have been read so far.
   const std::set<std::string>& data_files() const { return data_files_; }
 
-  /// Counts numbers that are about to be made, which keeps time and memory in proportion to the
-  /// file.
+  /// Charges `count` to the file's allowance, and throws if that runs out. Call it before making
+  /// that many numbers, or doing similar work. The allowance grows with the file's size, so a small
+  /// file cannot demand unlimited time or memory.
   void spend(std::integral auto count) {
     if (std::cmp_greater(count, allowance_))
       refuse({"the graph expands out of proportion to the file"});
     allowance_ -= static_cast<std::uint64_t>(count);
   }
 
-  /// Runs work whose results are dropped, and then allows again what it spent.
+  /// Runs `work`, whose results must be temporary, and then refunds what it charged with `spend`.
   void spend_on_trial(const std::invocable auto& work) {
     const std::uint64_t before = allowance_;
     work();
@@ -134,7 +135,8 @@ class OnnxFile {
     });
   }
 
-  /// A link may lead elsewhere only if the model is a link to there too, as in a download cache.
+  /// Resolves the path of an external data file, which must be inside the model's folder. If the
+  /// model is itself a symbolic link, as in a download cache, its target's folder is allowed too.
   std::filesystem::path locate(std::string_view location) const {
     namespace fs = std::filesystem;
     if (!path_) refuse({"a model given as bytes has no folder; load it by its path"});

@@ -57,7 +57,8 @@ inline constexpr auto operators = std::to_array<Operator>({
     {"Gather", read_gather},
 });
 
-/// A node that cannot be expressed becomes a faulty step, which matters only if it is needed.
+/// Reads every node of a graph into steps. A node that typenet cannot express becomes a step with a
+/// `fault`, which is an error only if the requested output depends on it.
 class Graph {
  public:
   explicit Graph(OnnxFile& file) : file_{file} {
@@ -105,7 +106,7 @@ class Graph {
     return operations;
   }
 
-  /// An initializer is read at its first use.
+  /// The value of that name. An initializer is read from the file when it is first asked for.
   const Value& value(std::string_view name) {
     if (const auto found = values_.find(name); found != values_.end()) return found->second;
     const auto stored = initializers_.find(name);
@@ -170,7 +171,8 @@ class Graph {
     node.outputs = outputs.size();
 
     Step failed = node.identity;
-    Value fault;  // the first one stands for all that follows from it
+    // A node with a faulty input passes on that first fault, and reports none of its own.
+    Value fault;
     for (const std::string_view input : inputs) {
       const auto found = values_.find(input);
       if (found == values_.end() || found->second.step == nullptr) continue;

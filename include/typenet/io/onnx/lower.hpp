@@ -1,7 +1,8 @@
-// From the steps of a graph to a list of layers.
+// Turns the steps of a graph into a list of layers.
 //
-// The steps that every path from the input passes cut the graph into blocks. A block is one layer,
-// or a part of one that is then joined with its neighbours.
+// Some steps lie on every path from the input to the output. They cut the graph into sections,
+// which this file calls blocks. A block becomes one layer, or a part of one that is then joined
+// with its neighbours.
 #pragma once
 
 #include <algorithm>
@@ -49,7 +50,7 @@ class Lowering {
  public:
   explicit Lowering(OnnxFile& file) : file_{file} {}
 
-  /// The layers that compute `to` from `from`, which dominates it.
+  /// The layers that compute `to` from `from`. Every path from the input to `to` must pass `from`.
   Layers chain(const Step* from, const Step* to, int depth = 0) {
     if (depth > deepest_nesting / 2)
       refuse({"branches are nested more than ", deepest_nesting / 2, " deep"});
@@ -72,7 +73,8 @@ class Lowering {
   const Step* reached() const { return reached_; }
 
  private:
-  /// Appends the block that starts at the path's first step, or two. Returns how many.
+  /// Appends the layers for the block from `path[0]` to `path[1]`, and for the next block too if a
+  /// norm spans both. Returns the number of blocks used.
   std::size_t append_blocks(std::span<const Step* const> path, Layers& layers, int depth) {
     const Step& from = *path[0];
     const Step& to = *path[1];
@@ -96,7 +98,8 @@ class Lowering {
     return 1;
   }
 
-  /// LayerNorm's centring is a block of its own, so a norm is one block or two.
+  /// Appends the norm that the first one or two blocks spell, and returns how many it used, or 0 if
+  /// they are not a norm. It takes two when LayerNorm's x - mean(x) is a block of its own.
   std::size_t append_norm(std::span<const Step* const> path, Layers& layers) {
     const std::int64_t width = path[0]->row_width();
     for (const std::size_t blocks : {1U, 2U}) {
@@ -111,7 +114,8 @@ class Lowering {
     return 0;
   }
 
-  /// Rows and a constant joined by one of + - * /.
+  /// Appends a step that combines rows and a constant by one of + - * /, as a scaling layer or a
+  /// part of the last layer. Returns false if the step cannot be written that way.
   bool append_arithmetic(const Step& step, Layers& layers) {
     constexpr std::array<std::string_view, 4> formulas{"x + a", "x - a", "x * a", "x / a"};
     if (std::ranges::count(formulas, step.formula) == 0) return false;

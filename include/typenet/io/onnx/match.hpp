@@ -23,7 +23,8 @@ class Matcher {
   Matcher(const Element& element, const Element& precision)
       : element_{element}, precision_{element.bits < precision.bits ? element : precision} {}
 
-  /// `exact` says that what follows these layers would magnify their rounding errors.
+  /// Matches the two lists and fills `tensors`, or throws at the first difference. `exact` says
+  /// that the layers after these would magnify rounding errors: see `magnifies_rounding`.
   void match(std::span<const Layer> type, std::span<const Layer> file, bool exact = false) {
     while (!type.empty() || !file.empty()) {
       const auto [of_type, of_file] = match_front(type, file, exact);
@@ -32,7 +33,8 @@ class Matcher {
     }
   }
 
-  /// By their names in the type. One value may stand for all of a tensor.
+  /// The file's tensors, by their names in the model's type. A tensor with a single value is to be
+  /// filled with that value.
   Tensors tensors;
 
  private:
@@ -98,9 +100,10 @@ class Matcher {
     }
   }
 
-  /// Where the file scales in more steps than the type, the type's first layer takes in the extra
-  /// ones. That rounds in another way, so it is not done where the result must be `exact`: the 1e-8
-  /// in log((1 - x) + 1e-8) would be lost.
+  /// Converts the file's first scaling layers to the type's first layer, and returns how many it
+  /// used. If the file has more of them in a row than the type, the extra ones are folded into this
+  /// layer. Folding changes the rounding, so it is not done if `exact` is true: the 1e-8 in log((1
+  /// - x) + 1e-8) would be lost.
   std::size_t match_scaling(std::span<const Layer> type, std::span<const Layer> file, bool exact) {
     const Layer& wanted = type[0];
     if (wanted.size() != file[0].size() || (exact && !has_same_steps(wanted, file[0])))

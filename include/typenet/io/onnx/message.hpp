@@ -19,7 +19,7 @@ class Message {
  public:
   explicit Message(std::string_view bytes = "") : bytes_{bytes} {}
 
-  /// The last of a repeated field counts.
+  /// A field of text or bytes, or "" if it is absent. If it is repeated, the last one counts.
   std::string_view text(field::Tag tag) const {
     std::string_view last = "";
     scan(tag, [&](protozero::pbf_reader& reader) { last = view(reader); });
@@ -52,7 +52,7 @@ class Message {
     return found;
   }
 
-  /// Packed or not.
+  /// All the values of a repeated integer field, whether or not it uses protobuf's packed encoding.
   Shape integers(field::Tag tag) const {
     Shape all;
     scan(tag, [&](protozero::pbf_reader& reader) {
@@ -72,7 +72,7 @@ class Message {
     return all.empty() ? 0 : all.back();
   }
 
-  /// A field of `float32` or `float64`, packed or not.
+  /// The same for a field of `float32` or `float64` values.
   Numbers reals(field::Tag tag, const Element& element) const {
     using Wire = protozero::pbf_wire_type;
     Numbers all;

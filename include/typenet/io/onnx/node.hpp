@@ -31,7 +31,7 @@ inline Value list_value(Numbers numbers, const Element& element = float32) {
   return constant_value(std::move(shape), std::move(numbers), element);
 }
 
-/// Saturates: "to the end" is written as the largest integer.
+/// Clamps to plus or minus 2^60, since exporters write "to the end" as the largest int64.
 inline Shape to_integers(const Numbers& numbers) {
   if (!all_finite(numbers)) refuse({"an index is not finite"});
   Shape integers;
@@ -55,7 +55,7 @@ struct OnnxNode {
   OnnxFile& file;
   StepList& steps;
   std::string_view operation;
-  Step identity;  // what each step made for this node starts from
+  Step identity;  // the label and flags that each step made for this node starts with
   std::vector<Message> attributes{};
   std::vector<std::optional<Value>> inputs{};
   std::size_t outputs = 0;
@@ -93,7 +93,8 @@ struct OnnxNode {
     return all;
   }
 
-  /// A writer may leave out the field of a value that is zero.
+  /// The attribute's number, or `absent` if the node has no such attribute. An attribute without a
+  /// value is 0, since a protobuf writer may leave out a field that is zero.
   double real(std::string_view name, double absent) const {
     const Numbers all = list(name);
     if (!all_finite(all)) refuse({"its ", name, " is not finite"});
@@ -116,7 +117,8 @@ struct OnnxNode {
     return all;
   }
 
-  /// The attribute "axis", counted from the front of the first input.
+  /// The attribute "axis" as an index into the first input's shape. A negative axis counts from the
+  /// end, so -1 becomes the last index.
   std::int64_t axis(std::int64_t absent) {
     return from_front(integer("axis", absent), input(0).rank());
   }
@@ -130,7 +132,7 @@ struct OnnxNode {
   Value add_step(Values operands, Shape shape, std::int64_t width) const {
     file.spend(64);
     for (const Value& operand : operands) {
-      // A comparison's result is 0 or 1 in the DSL too.
+      // Integer rows are refused. Computed booleans are allowed, since the DSL has them as 0 and 1.
       if (operand.step != nullptr && !operand.element->is_real() &&
           (operand.element != &boolean_element || operand.step == operand.step->input)) {
         refuse({"it works on integers"});

@@ -37,8 +37,8 @@ inline constexpr auto norm_spellings = std::to_array<NormSpelling>({
     {"LayerNorm", "mean(square(x)) - square(mean(x))", expanded_result},
 });
 
-/// The numbers that stand where a norm has its eps, weight and bias. Nothing is proved by finding
-/// them.
+/// Guesses a norm's eps, weight and bias from their places in a term. The term may not be a norm at
+/// all: `name_norm` checks the guess by building a norm from it and comparing the two.
 struct NormConstants {
   explicit NormConstants(const Term& term) {
     const Term* root = term.find([](const Term& node) { return node.name == "sqrt"; });
@@ -79,7 +79,7 @@ inline std::optional<Layer> name_norm(const Formula& formula, std::int64_t width
   if (!is_finite(constants.eps) || constants.eps < 0) return std::nullopt;
   for (const NormSpelling& spelling : norm_spellings) {
     if (!equivalent(given, normal_form(norm_formula(spelling, constants)))) continue;
-    // A weight or bias that is not here is left for a later Mul or Add to give.
+    // A weight of 1 or a bias of 0 is left out, so that a later Mul or Add can supply it.
     Layer norm = norm_layer(std::string{spelling.name}, width, constants.eps);
     if (constants.weight != Numbers{1}) norm.tensors["weight"] = {{width}, constants.weight};
     if (constants.bias != Numbers{0}) norm.tensors["bias"] = {{width}, constants.bias};

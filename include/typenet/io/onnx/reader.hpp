@@ -45,14 +45,16 @@ inline std::string stop_at(std::string_view name) {
   return join({"{.output = ", quote(name), "}"});
 }
 
-/// Where no step has settled the width, a row is all but the first dimension.
+/// If no step has fixed the input's width, takes the first of several dimensions as the batch, and
+/// the rest as one row. Throws if the file leaves that width open.
 inline void settle_width(Step& input) {
   const Shape& shape = input.operands[0].shape;
   if (input.width == 0) input.width = count_of(std::span{shape}.subspan(shape.size() > 1 ? 1 : 0));
   if (input.width % any_size == 0) refuse({"the file does not give the width of ", input.label});
 }
 
-/// Reads the network up to one value of a graph. Where that fails, it says what does load.
+/// Reads the network that computes one value of a graph. If that fails, the error suggests other
+/// values that do load.
 class NetworkReader {
  public:
   explicit NetworkReader(const Source& source) : file_{source}, graph_{file_} {}
@@ -84,15 +86,15 @@ class NetworkReader {
   struct Trials {
     std::vector<std::string> choices;  // the options for the outputs that load
     std::string faults;                // a line for each of the others
-    std::string offer;                 // of an inner value on the way to one of those
+    std::string offer;  // text that suggests an inner value on the way to an output that fails
   };
 
   static std::string pass(const std::vector<std::string>& choices) {
     return (choices.size() == 1 ? "pass " : "pass one of ") + spell_list(choices);
   }
 
-  /// One name for each distinct result. An input that only passes to an output counts only if
-  /// there is nothing else.
+  /// The names of the graph's outputs, without constants or duplicates. An output that is just an
+  /// input passed through is listed only if there are no others.
   std::vector<std::string_view> computed_outputs() {
     std::vector<std::string_view> computed;
     std::vector<std::string_view> passed;

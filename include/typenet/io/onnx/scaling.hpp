@@ -1,4 +1,5 @@
-// Turning one kind of scaling layer into another. A file shows only the arithmetic.
+// Converts one kind of scaling layer into another. A file shows only the arithmetic, so what was
+// read as `Standardize` may be a `MinMax` in the model's type.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +18,7 @@ struct Affine {
   double offset = 0, divisor = 1, scale = 1, shift = 0;
 };
 
-/// What a file's `Standardize` and `Rescale` layers, in a row, do to one feature.
+/// The combined effect on one feature of a file's consecutive `Standardize` and `Rescale` layers.
 inline Affine affine_of(std::span<const Layer> layers, std::size_t feature) {
   Affine whole;
   for (const Layer& layer : layers) {
@@ -51,7 +52,9 @@ inline bool magnifies_rounding(std::span<const Layer> layers, bool after) {
   return after;
 }
 
-/// Whether `wanted` can take the same steps as the file's layer, and so give 0 for the same inputs.
+/// Whether `wanted` can do the arithmetic of the file's layer in the same order, and so give
+/// exactly 0 for the same inputs. `Rescale` cannot subtract a mean first, and the other layers are
+/// taken to have no shift to add last.
 inline bool has_same_steps(const Layer& wanted, const Layer& found) {
   const auto is_zero = [&](std::string_view name) {
     const auto tensor = found.tensors.find(name);
@@ -61,8 +64,9 @@ inline bool has_same_steps(const Layer& wanted, const Layer& found) {
   return is_zero(wanted.name == "Rescale" ? "mean" : "shift");
 }
 
-/// The tensors that make `wanted` do the same as `layers`. None if, held as `element`, they would
-/// give other results: x * scale + shift cannot take a large mean from a feature of small spread.
+/// The tensors that make `wanted` compute the same as `layers`. Returns nothing if rounding them to
+/// `element` would change the results. For example, x * scale + shift loses too much precision if a
+/// feature has a large mean and a small spread.
 inline std::optional<Tensors> convert_scaling(std::span<const Layer> layers, const Layer& wanted,
                                               const Element& element) {
   const auto held = [&](double value) { return rounded_to(element, value); };
@@ -86,7 +90,7 @@ inline std::optional<Tensors> convert_scaling(std::span<const Layer> layers, con
     const double factor = scale / divisor;
     const double spread = divisor / scale;
     const double centre = offset - shift * spread;
-    // The shift is lost if it is small beside the offset that has to take it in.
+    // `centre` folds the shift into the offset. Rounding loses a shift that is much the smaller.
     const bool keeps_shift =
         kept(((held(centre) - held(offset)) / spread + shift) / std::max(1.0, std::abs(shift)));
     if (wanted.name == "BatchNorm") {

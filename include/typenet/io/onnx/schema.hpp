@@ -28,8 +28,9 @@ namespace dimension { enum : Tag { dim_value = 1, dim_param = 2 }; }
 
 }  // namespace field
 
-/// The doc_string of the nodes of a scaling layer or a Slice. It keeps them from being taken for a
-/// part of an activation, or for nothing, when their values would allow that.
+/// `save_onnx` writes this as the doc_string of the nodes of a scaling layer or a Slice. Without
+/// it, the reader could take a uniform scaling for part of an activation, or drop a Slice that
+/// keeps every feature.
 inline constexpr std::string_view layer_note = "typenet: layer";
 
 /// The same for a scaling layer that was saved before it was calibrated.

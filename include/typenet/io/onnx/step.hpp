@@ -20,17 +20,20 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::io {
 
-/// Stands for a dimension that the file leaves open, so that arithmetic on shapes is plain folding.
+/// The size given to a dimension that the file leaves open, such as the batch. With a number in its
+/// place, arithmetic on shapes is ordinary constant folding. The number is a large prime, so
+/// `size % any_size == 0` shows that a size includes an open dimension.
 inline constexpr std::int64_t any_size = 1'000'003;
 
 struct Step;
 
-/// A tensor in the graph: a constant, or the rows that a step gives. Whatever their shape, those
-/// lie one after another, so reshaping changes nothing but `shape`.
+/// A tensor in the graph: either a constant, in `numbers`, or the rows that `step` computes. The
+/// rows are contiguous whatever the shape, so reshaping changes nothing but `shape`.
 struct Value {
   Shape shape{};
   Step* step = nullptr;
-  std::shared_ptr<const Numbers> numbers{};  // all of them, one row of them, or one for all
+  /// A constant's values: all of them, or one row or one value that is broadcast to `shape`.
+  std::shared_ptr<const Numbers> numbers{};
   const Element* element = &float32;
   bool from_open_shape = false;  // may depend on `any_size`
 
@@ -48,11 +51,14 @@ struct Step {
   bool is_layer = false;  // `save_onnx` marked it as a part of a scaling layer or a Slice
   bool unset = false;
 
-  std::string_view name{};  // of a value that holds its result
-  std::int64_t width = 0;   // of its rows; 0 for the input's, which is settled by its first use
-  Step* input = nullptr;    // the graph's input that it comes from
-  const Step* dominator = nullptr;  // the last step that every path from the input passes
-  int depth = 0;                    // the number of its dominators
+  std::string_view name{};  // the name of the first value in the graph that holds its result
+  /// The width of its rows. 0 means the width of the input, which `expect_row` fixes when the input
+  /// is first used. Read it through `row_width`.
+  std::int64_t width = 0;
+  Step* input = nullptr;  // the graph's input that it comes from
+  /// The nearest earlier step that lies on every path from the input to this one.
+  const Step* dominator = nullptr;
+  int depth = 0;  // the length of its chain of dominators
 
   std::int64_t row_width() const { return width != 0 || input == nullptr ? width : input->width; }
 };
@@ -80,16 +86,17 @@ class StepList {
     return &steps_.emplace_back(std::move(step));
   }
 
-  /// The products without a bias, by input, matrix, transposition and factor: a graph may repeat
-  /// one.
+  /// The matrix products without a bias that have been read, so that one which the graph repeats is
+  /// computed once. The key is the input, the matrix, and Gemm's `transB` and `alpha`.
   std::map<std::tuple<const Step*, const Numbers*, bool, double>, Step*> products;
 
  private:
   std::deque<Step> steps_;
 };
 
-/// Checks that the dimensions `first` up to `last` of `value` hold exactly one row, and gives its
-/// width. The first such use settles the input's width; `hint` fills in an open last dimension.
+/// Checks that the dimensions `first` up to `last` of `value` hold exactly one row, and returns the
+/// row's width. If the input's width is not yet known, this fixes it. A `hint` other than 0 is the
+/// size to assume if the file leaves the last dimension open.
 inline std::int64_t expect_row(Value& value, std::int64_t first, std::int64_t last,
                                std::int64_t hint = 0) {
   if (value.step == nullptr) refuse({"it is applied to a constant"});

@@ -202,7 +202,7 @@ class OnnxWriter {
   std::string bound(double value) { return initializer(fresh("index"), {{1}, {value}, &int64}); }
   std::string fresh(std::string_view stem) { return join({"/", stem, "_", count_++}); }
 
-  /// Declares a value of any number of rows.
+  /// The encoded ValueInfoProto of a graph input or output, with the shape ["rows", width].
   std::string rows(const char* name, std::int64_t width) const {
     std::string bytes;
     {

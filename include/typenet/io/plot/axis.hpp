@@ -14,14 +14,15 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::svg {
 
-/// Values further out are drawn as this, so that differences stay finite.
+/// Values are clamped to plus or minus this, so that their differences stay finite.
 inline constexpr double farthest = 1e300;
 
 inline bool drawable(double value, bool log = false) {
   return simd::is_finite(value) && (!log || value > 0);
 }
 
-/// The range of some finite values with this share of it added at each end. It is never empty.
+/// The range of the finite `values`, widened at each end by `margin` times its length. The result
+/// has a positive length even if the values are all equal, or there are none.
 inline plot::Range range_around(const std::vector<double>& values, double margin) {
   if (values.empty()) return {};
   const auto [least, most] = std::minmax_element(values.begin(), values.end());
@@ -59,10 +60,10 @@ class Axis {
     range_ = range_around(values, given ? 0 : margin);
   }
 
-  /// 0 at the low end and 1 at the high one.
+  /// The position of `value` along the axis: 0 at the low end, and 1 at the high end.
   [[nodiscard]] double share(double value) const { return share_of_scaled(scaled(value)); }
 
-  /// At round numbers, about six.
+  /// About six ticks, at round numbers.
   [[nodiscard]] std::vector<Tick> ticks() const {
     if (!log_) return round_numbers(range_, whole_);
     const double decades = range_.high - range_.low;
@@ -90,7 +91,8 @@ class Axis {
   }
 
  private:
-  /// The multiples of 1, 2 or 5 times a power of ten.
+  /// The multiples of a step that lie in `range`. The step is 1, 2 or 5 times a power of ten,
+  /// chosen to give at most nine values. If `whole` is true, it is at least 1.
   static std::vector<double> multiples(plot::Range range, bool whole) {
     const double wanted = std::max((range.high - range.low) / 8, whole ? 1.0 : 0.0);
     const double decade = std::pow(10, std::floor(std::log10(wanted)));
@@ -120,7 +122,8 @@ class Axis {
     return log_ ? std::log10(near_enough) : near_enough;
   }
 
-  /// What is far outside is brought nearer, since viewers overflow on huge coordinates.
+  /// The result is clamped to 1000 lengths of the axis, since SVG viewers overflow on huge
+  /// coordinates.
   [[nodiscard]] double share_of_scaled(double value) const {
     const double length = range_.high - range_.low;
     return std::clamp(value - range_.low, -1e3 * length, 1e3 * length) / length;

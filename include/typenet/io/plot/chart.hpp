@@ -12,13 +12,15 @@ namespace typenet::inline TYPENET_TARGET::plot {
 
 enum class Style : std::uint8_t { line, dashed, points, bars, area };
 
-/// Points that are drawn alike. One that is not finite is left out, and breaks a line or an area.
+/// Points that are drawn in one style and colour. A point that is not finite is left out, and makes
+/// a gap in a line or an area.
 struct Series {
-  std::string label{};      ///< Without one it is not in the legend.
+  std::string label{};      ///< A series with no label is left out of the legend.
   std::vector<double> x{};  ///< If this is empty: 1, 2, 3...
   std::vector<double> y{};
   Style style = Style::line;
-  /// An index into the palette, which repeats, or -1 for dark grey. The default is its own index.
+  /// An index into the palette, which repeats, or -1 for dark grey. The default is the series'
+  /// index in its chart.
   std::optional<int> color{};
 };
 

@@ -14,7 +14,8 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::svg {
 
-/// The class of each target: a label, or a row that is read as `classify` reads outputs.
+/// The class of each target. An integer target is its own class. A row gives the index of its
+/// largest value, or with one output, 1 if that is at least 0.5.
 template <class T, std::size_t Outputs, class Y>
 std::vector<std::size_t> classes_of(const Y& targets, std::size_t classes) {
   if constexpr (std::integral<typename RowTraits<const Y>::Value>) {
@@ -33,7 +34,7 @@ std::vector<std::size_t> classes_of(const Y& targets, std::size_t classes) {
   }
 }
 
-/// `members` has the points of each class.
+/// Draws the points of each class, `members[i]`, over the regions that `classify` predicts.
 inline plot::Chart map_classes(const std::vector<Run>& members,
                                std::function<std::size_t(Point)> classify) {
   const auto range = [&](double Point::* coordinate) {

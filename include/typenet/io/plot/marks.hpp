@@ -19,7 +19,7 @@ struct Point {
   double y;
 };
 
-/// The points between two gaps.
+/// Consecutive points of a series, with no gap among them.
 using Run = std::vector<Point>;
 
 inline std::string pixels(Point point) { return pixels(point.x) + ' ' + pixels(point.y); }
@@ -27,10 +27,10 @@ inline std::string pixels(Point point) { return pixels(point.x) + ' ' + pixels(p
 struct Pen {
   plot::Style style;
   int color;
-  double baseline = 0;  ///< Of bars.
+  double baseline = 0;  ///< The y coordinate, in pixels, from which bars rise.
   double bar_width = 0;
 
-  /// The runs are in pixels.
+  /// Returns the SVG for `runs`, whose coordinates are in pixels.
   [[nodiscard]] std::string draw(std::span<const Run> runs) const {
     if (style == plot::Style::points) return markers(runs);
     std::string path;

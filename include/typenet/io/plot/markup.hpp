@@ -13,10 +13,11 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::svg {
 
-/// To a tenth of a pixel.
+/// Formats a coordinate, rounded to a tenth of a pixel.
 inline std::string pixels(double value) { return spell_rounded(std::round(10 * value) / 10, 9); }
 
-/// The bytes of the character that `text` begins with, or 0 if it is not UTF-8 that XML allows.
+/// The length in bytes of the first character of `text`, or 0 if it is invalid UTF-8, a control
+/// character below the space, or otherwise forbidden in XML.
 inline std::size_t character_size(std::string_view text) {
   const auto byte = [text](std::size_t i) { return static_cast<unsigned char>(text[i]); };
   const auto size = static_cast<std::size_t>(std::countl_one(byte(0)));
@@ -44,7 +45,7 @@ inline std::string escape(std::string_view text) {
   return result;
 }
 
-/// An estimate that holds for wide fonts too, since the viewer picks the font.
+/// Estimates the width of `text` in pixels. It allows for wide fonts, since the viewer picks one.
 inline double text_width(std::string_view text, double font_size) {
   const auto begins_character = [](char byte) { return (byte & 0xC0) != 0x80; };
   return 0.6 * font_size *

@@ -72,7 +72,8 @@ class Panel {
     return least;
   }
 
-  /// Lines reach the frame's sides, but points and bars need room.
+  /// The margin at each end of the x axis, as a fraction of the data's range. Lines may touch the
+  /// frame's sides, but points and bars need room.
   [[nodiscard]] double margin() const {
     double share = 0;
     for (const plot::Series& series : chart_.series) {
@@ -85,7 +86,7 @@ class Panel {
     return share;
   }
 
-  /// What an axis must cover.
+  /// The values that an axis must cover. Bars on a linear y axis add 0, where they start.
   [[nodiscard]] std::vector<double> values(double Point::* coordinate) const {
     std::vector<double> all;
     for (std::size_t i = 0; i < runs_.size(); ++i) {
@@ -114,7 +115,8 @@ class Panel {
                    "font-size='" + pixels(size) + "' font-weight='bold' fill='#222'");
   }
 
-  /// In rows above the frame, where it hides no data. What finds no room there is counted.
+  /// Draws the legend in rows above the frame, where it hides no data. Entries that do not fit are
+  /// replaced by "and 3 more", for example.
   std::string legend() {
     constexpr double sample = 18;
     constexpr double lowest = 110;
@@ -182,7 +184,7 @@ class Panel {
            text_at(-up(0.5), 18, chart_.y_label, centred + " transform='rotate(-90)'");
   }
 
-  /// An inner <svg> clips them to the frame.
+  /// Draws the series, inside an inner <svg> that clips them to the frame.
   [[nodiscard]] std::string marks() const {
     const std::string size = pixels({right - left_, bottom - top_});
     std::string text = "<svg x='" + pixels(left_) + "' y='" + pixels(top_) + "' width='" +

@@ -62,7 +62,8 @@ class Regions {
 
   [[nodiscard]] Sample sample(Point at) const { return {at, classify_(at)}; }
 
-  /// Neighbouring cells of one class go in one piece.
+  /// Traces the cells between two rows of samples. Neighbouring cells that lie wholly in one class
+  /// are merged into one rectangle.
   void trace(const Row& below, const Row& above) {
     for (std::size_t begin = 0, end = 1; begin < cells; begin = end++) {
       const auto alike = [&](std::size_t i) {
@@ -75,7 +76,8 @@ class Regions {
 
   /// Gives each class its part of a cell. Where more than two parts meet, they do so in the middle.
   void split(const Corners& corners) {
-    std::vector<std::pair<std::size_t, Point>> cuts;  // Each after the corner of that index.
+    // A cut (i, p) says that the class changes at p, on the edge from corner i to the next.
+    std::vector<std::pair<std::size_t, Point>> cuts;
     for (std::size_t i = 0; i < 4; ++i) {
       const Sample& next = corners[(i + 1) % 4];
       if (corners[i].label != next.label) cuts.emplace_back(i, crossing(corners[i], next));
@@ -107,7 +109,8 @@ class Regions {
 
   /// Where the class changes between two samples, by bisection.
   [[nodiscard]] Point crossing(Sample a, Sample b) const {
-    if (b.label < a.label) std::swap(a, b);  // Both cells beside an edge find the same point.
+    // A fixed order makes the two cells that share this edge find the same point.
+    if (b.label < a.label) std::swap(a, b);
     for (int i = 0; i < 8; ++i) {
       const Sample half = sample({(a.at.x + b.at.x) / 2, (a.at.y + b.at.y) / 2});
       (half.label == a.label ? a : b) = half;
