@@ -85,6 +85,20 @@ TEST_CASE("the stack that inference takes follows the widest layer, and not the 
   CHECK(many <= (320 << 10) + frames);
 }
 
+TEST_CASE("a row that is too large for the stack is on the heap") {
+  using Large = Model<Seq<Input<256, 1>, Linear<1, 2048>, ReLU, Linear<2048, 1>>>;
+  STATIC_REQUIRE(Large::allocates);
+  STATIC_REQUIRE(!Model<Xor>::allocates);
+  Large model;
+  model.initialize(init::Zeros{});
+  model.set<"3.bias">({7});
+  const auto x = wave(2 * 256UL);
+  auto y = x;
+  CHECK(stack_taken([&] { model.predict(x, y); }) <= 128 << 10);
+  CHECK(y == std::vector(x.size(), 7.0F));
+  CHECK(stack_taken([&] { y[0] = model(std::span{x}.first<256>())[0]; }) <= 128 << 10);
+}
+
 TEST_CASE("save_header takes only identifiers as names") {
   const char* name = GENERATE("", "2nd", "my-policy", "a b", "a;int b", "a::b", "_Policy", "é");
   CHECK_THAT(error_of([&] { save_header(exclusive_or, "refused.hpp", name); }),

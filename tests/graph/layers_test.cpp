@@ -6,6 +6,7 @@
 #include <limits>
 #include <vector>
 
+#include <typenet/model/describe.hpp>
 #include <typenet/typenet.hpp>
 
 #include "catch.hpp"
@@ -28,6 +29,21 @@ Values on_two_by_three() {
   CHECK(outputs == std::vector(37, constant));
   return values(constant);
 }
+
+template <class L>
+struct ByChannel : L {
+  static constexpr int works_along = 0;
+};
+
+/// The built-in Dropout takes its values in rows of any width, but this must get the last axis.
+struct Centred : Dropout<0> {
+  static constexpr void forward(auto /*context*/, auto x, auto y) {
+    for (const auto strip : strips(x)) {
+      const auto mean = strip.mean([](auto a) { return a; }, x);
+      strip.map(y, [=](auto a) { return a - mean; }, x);
+    }
+  }
+};
 
 }  // namespace
 
@@ -118,6 +134,19 @@ TEST_CASE("scaling layers are fitted over all positions, and a frozen one only o
   CHECK_THAT(values(model({2, 6})), Near({1, 7}, 1e-5));
   model.calibrate(std::array{2.F, 10.F});
   CHECK(values(model.get<"1.max">(), model.get<"2.mean">()) == Values{6, 1});
+}
+
+TEST_CASE("a layer that is turned to another axis is fitted along it, and counts as a user's") {
+  Model<Seq<Input<2, 3>, ByChannel<MinMax<2>>, ByChannel<Rescale<2>>>> model;
+  model.calibrate(std::array{1.F, 2.F, 3.F, 10.F, 20.F, 30.F},
+                  std::array{4.F, 5.F, 6.F, 7.F, 7.F, 7.F});
+  CHECK(values(model.get<"1.min">(), model.get<"1.max">()) == Values{1, 10, 3, 30});
+  CHECK_THAT(values(model.get<"2.shift">()), Near({5, 7}, 1e-5));
+  CHECK(describe<ByChannel<MinMax<2>>>() == "user::ByChannel");
+}
+
+TEST_CASE("a layer that derives from Dropout works along the last axis") {
+  CHECK(values(Model<Seq<Input<2, 2>, Centred>>{}({1, 3, 10, 30})) == Values{-1, 1, -10, 10});
 }
 
 TEST_CASE("classify does not skip a softmax that works on each position apart") {

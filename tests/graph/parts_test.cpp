@@ -1,6 +1,7 @@
 // Parts of a model by name: its ports, its outputs, its hidden values and its tensors.
 
 #include <array>
+#include <concepts>
 #include <vector>
 
 #include <typenet/typenet.hpp>
@@ -22,6 +23,11 @@ constexpr auto critic = [] {
   model.set<"trunk.0.weight">({1, 2, 3, -1, 0, 0});
   return model;
 }();
+
+struct Lookup : protocol::Layer {
+  using Takes = protocol::Shape<3>;
+  static constexpr std::array tensors{protocol::parameter("weight", {2, 3}, 1)};
+};
 
 }  // namespace
 
@@ -58,6 +64,13 @@ TEST_CASE("tensors are copied between models of other types, and the rest stay")
   Model<Trunk, BFloat16> trunk;
   copy_tensors<"", "0">(trunk, tuned);
   CHECK(values(trunk({1, 2, 3})) == Values{14, 0});
+}
+
+TEST_CASE("a matrix is not copied to a plain tensor, whose values lie in another order") {
+  using Difference =
+      decltype(detail::find_difference<Model<Lookup>, "", Model<Linear<3, 2, NoBias>>, "">())::type;
+  STATIC_REQUIRE(
+      std::same_as<Difference, compile_error::PartsDiffer<compile_error::Called<"weight">>>);
 }
 
 TEST_CASE("a copy that would overflow changes nothing") {

@@ -18,18 +18,19 @@ using Run =
 template <class Net, Gradients Wanted = Gradients::none>
 constexpr std::size_t stages = Run<Net, Wanted>::list.stages.count;
 
+constexpr std::size_t block = 32;
 using Square = Linear<32, 32>;
 using Block = Seq<Square, Tanh>;
 
 }  // namespace
 
 TEST_CASE("a chain takes turns with two blocks, beside its input and output") {
-  STATIC_REQUIRE(Run<Seq<Block, Block, Block, Block, Block, Block>>::room == 4 * 32);
+  STATIC_REQUIRE(Run<Seq<Block, Block, Block, Block, Block, Block>>::room == 4 * block);
 }
 
 TEST_CASE("a kept value holds a block only until its last reader") {
   using Skip = Seq<Keep<"x">, Block, Block, Block, Sum<Identity, From<"x">>>;
-  STATIC_REQUIRE(Run<Seq<Block, Skip, Skip, Skip, Block>>::room == 5 * 32);
+  STATIC_REQUIRE(Run<Seq<Block, Skip, Skip, Skip, Block>>::room == 5 * block);
 }
 
 TEST_CASE("a join runs in the stage of the layer before it, however it is written") {
@@ -52,5 +53,5 @@ TEST_CASE("relabelling copies nothing unless a layer needs another order") {
 TEST_CASE("a frozen trunk has no backward pass, and keeps nothing for one") {
   using Tuned = Seq<Frozen<Seq<Block, Block, Block, Block>>, Square>;
   STATIC_REQUIRE(stages<Tuned, Gradients::of_weights> == 5 + 1);
-  STATIC_REQUIRE(Run<Tuned, Gradients::of_weights>::room == 5 * 32);
+  STATIC_REQUIRE(Run<Tuned, Gradients::of_weights>::room == 5 * block);
 }

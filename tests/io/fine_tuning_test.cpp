@@ -78,3 +78,20 @@ TEST_CASE("keep leaves a new head as it is, and still checks the trunk") {
   load_safetensors(renamed, folder / "net", {.ignore = {"2.*"}, .keep = {"head.*"}});
   CHECK(values(renamed.get<"0.bias">()) == values(saved.get<"0.bias">()));
 }
+
+TEST_CASE("keep reaches into the branches of a join, and a Keep that nothing reads may be added") {
+  const Folder folder;
+  const Model<Seq<Linear<3, 4>, Tanh, Concat<Linear<4, 2>, Seq<Linear<4, 1>, Tanh>>>> saved{
+      Seed{1}};
+  save_safetensors(saved, folder / "net");
+
+  Model<
+      Seq<Linear<3, 4>, Seq<Tanh, Keep<"features">>, Concat<Linear<4, 7>, Seq<Linear<4, 1>, Tanh>>>>
+      tuned;
+  load_safetensors(tuned, folder / "net", {.keep = {"2.0.*"}});
+  CHECK(tuned({1, 2, 3})[7] == Approx(saved({1, 2, 3})[2]));
+
+  Model<Seq<Linear<3, 4>, Tanh, Concat<Linear<4, 7>, Seq<Linear<4, 1>, ReLU>>>> other_activation;
+  CHECK_ERROR(load_safetensors(other_activation, folder / "net", {.keep = {"2.0.*"}}),
+              "a different network");
+}

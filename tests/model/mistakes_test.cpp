@@ -38,6 +38,8 @@ TEST_CASE("Each wrong argument of a layer has its own error") {
 
 TEST_CASE("Each mistake in a shape or a join has its own error") {
   using dsl::in;
+  STATIC_REQUIRE(gives<Inputs<Port<"a", 1>, Port<"a", 2>>, DuplicatePort>);
+  STATIC_REQUIRE(gives<Inputs<Input<3>>, NotAPort>);
   STATIC_REQUIRE(gives<Concat<>, ZeroWidth>);
   STATIC_REQUIRE(gives<Reshape<1, 1, 1, 1, 3>, TooManyAxes>);
   STATIC_REQUIRE(gives<Combine<dsl::x, Identity>, WrongVariable>);

@@ -68,6 +68,32 @@ struct UnknownName {
 };
 
 template <class... Facts>
+struct NotAPort {
+  static_assert(never<Facts...>, "each argument of Inputs is a Port, with a name and a shape");
+};
+
+template <class... Facts>
+struct PortWidth {
+  static_assert(never<Facts...>, "this port takes another number of values");
+};
+
+template <class... Facts>
+struct PortCount {
+  static_assert(never<Facts...>,
+                "a model takes one whole row, or one argument for each port of its Inputs");
+};
+
+template <class... Facts>
+struct EmptyPart {
+  static_assert(never<Facts...>, "no tensor's name begins with this name and a dot");
+};
+
+template <class... Facts>
+struct DuplicatePort {
+  static_assert(never<Facts...>, "two ports of these Inputs have the same name");
+};
+
+template <class... Facts>
 struct NoSuchBranch {
   static_assert(never<Facts...>,
                 "the branches of a Combine are in<0>, in<1> and so on, and there are at most 62");
@@ -85,8 +111,9 @@ struct UnknownOutput {
 
 template <class... Facts>
 struct PartsDiffer {
-  static_assert(never<Facts...>,
-                "this tensor has no counterpart of the same name and shape in the other part");
+  static_assert(
+      never<Facts...>,
+      "this tensor has no counterpart of the same name, shape and kind in the other part");
 };
 
 template <class... Facts>
@@ -252,7 +279,7 @@ struct RuleNeedsThreshold {
 template <class... Facts>
 struct ScaledNeedsRescale {
   static_assert(never<Facts...>,
-                "Scaled takes a regression loss, and a network that ends in Rescale");
+                "Scaled takes a regression loss, and a network that ends in Rescale on one axis");
 };
 
 template <class... Facts>

@@ -15,7 +15,7 @@ namespace typenet::inline TYPENET_TARGET::detail::graph {
 
 constexpr Location locate(const auto& list, const Operand& operand) {
   const Value& value = list.values[operand.value];
-  return {value.room, value.positions, value.width, operand.begin, operand.width};
+  return {value.offset, value.positions, value.width, operand.begin, operand.width};
 }
 
 /// How a stage's maps get their operands and leave their results. Register 0 has the head's result.
@@ -58,7 +58,7 @@ constexpr Wiring<Operands> wire(const auto& table, const auto& list, StageRange 
         wiring.wires.add({locate(list, operand), source, true});
       }
     }
-    if (list.values[operation.result].room != absent) {
+    if (list.values[operation.result].offset != absent) {
       wiring.wires.add({locate(list, list.whole(operation.result)), i + 1 - first_map});
     }
   }
@@ -154,7 +154,7 @@ struct StageAt {
     } else {
       constexpr const GraphNode& node = G::table.nodes[first.node];
       constexpr Site site{node.tensors > 0 ? G::tensors[node.first_tensor].offset : 0,
-                          first.saved != absent ? P::list.values[first.saved].room : 0, positions,
+                          first.saved != absent ? P::list.values[first.saved].offset : 0, positions,
                           node.key, node.frozen && (node.tensors > 0 || node.whole_batch)};
       return LayerHead<typename G::template NodeAt<first.node>::Code, site>{};
     }

@@ -1,4 +1,5 @@
-// The one walk over a network's type. To *bind* a layer is to tell it the shape that reaches it.
+// Walks a network's type, and fills its table. To *bind* a layer is to tell it the shape that
+// reaches it.
 //
 // `Bind<L, Scope>` has three members:
 //
@@ -151,6 +152,8 @@ struct BindJoin;
 
 template <class L, class S, class List, class... Branch, class... Scopes>
 struct BindJoin<L, S, List, TypeList<Bind<Branch, Scopes>...>> {
+  static_assert(!HasForward<L>,
+                "a join is its branches: for a forward of your own, derive from protocol::Layer");
   static constexpr auto join =
       junction_of<L, sizeof...(Branch)>(S::shape, {Bind<Branch, Scopes>::After::shape...});
   static constexpr Dimensions shape = join.node.shape;
@@ -191,6 +194,7 @@ struct BindComposite {
     const std::size_t first_inner = table.nodes.count;
     Place inner = place;
     inner.hidden = true;
+    table.report(L::fault, place);
     const Edge edge{Parts::walk(table, inner, previous)};
     const std::size_t node = table.add({.shape = After::shape}, place, previous, {&edge, 1});
     table.nodes[node].first_inner = first_inner;

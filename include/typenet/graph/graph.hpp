@@ -95,7 +95,7 @@ struct Graph {
   using Last = LayerAt<last>;
   static constexpr std::size_t before_last = table.nodes[last].previous;
   /// Whether that layer takes the whole output as one row.
-  static constexpr bool last_takes_one_row = table.nodes[last].shape.last() == outputs;
+  static constexpr bool last_takes_one_row = table.nodes[last].positions() == 1;
 
   static constexpr bool differentiable = graph::all_that_learn_get_gradients(table);
   static constexpr bool rectified = std::any_of(table.nodes.begin(), table.nodes.end(),

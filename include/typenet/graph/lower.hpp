@@ -16,7 +16,8 @@ enum class Gradients : std::uint8_t { none, of_weights, of_weights_and_input };
 struct Goal {
   std::size_t node;
   Gradients gradients = Gradients::none;
-  bool by_position = false;       ///< The output has a row for each position, and is not flat.
+  std::size_t axis = absent;  ///< If there is one, the output has a row for each position along it,
+                              ///< and is not flat.
   bool keeps_every_node = false;  ///< Each node's result stays in the workspace, by position.
 };
 
@@ -235,7 +236,9 @@ class Lowering {
 
   /// The output is a value of its own, which its gradient may then replace.
   constexpr void write_output(const Indexed& x) {
-    Operand y = rows(x, goal_.by_position ? x.at.shape.last() : x.at.shape.count());
+    Operand y = goal_.axis == absent
+                    ? rows(x, x.at.shape.count())
+                    : rows(x.permuted(x.at.order(goal_.axis)), x.at.shape[goal_.axis]);
     const bool read_again =
         y.value == 0 || goal_.keeps_every_node ||
         (goal_.gradients != Gradients::none && list_.operations.last().is_map());

@@ -70,14 +70,17 @@ constexpr protocol::Fault width_fault(Dimensions shape, int axis, std::size_t wi
 template <class L, Dimensions In>
 constexpr Leaf computing_leaf() {
   using Code = CodeOf<L, In>;
+  static_assert(
+      Code::works_along == L::works_along || Code::works_along == -1,
+      "works_along belongs in the layer itself, since it decides the shape that Bound is given");
   constexpr std::size_t axis = In.index_of(L::works_along);
   constexpr auto blocks = protocol::block_widths<Code, In[axis]>;
   Leaf leaf{{.kind = GraphNode::layer,
              .shape = Code::Gives::features == 0 ? In : In.with(axis, Code::Gives::features),
              .axis = axis,
              .workspace = protocol::footprint(blocks, blocks.size()),
-             .any_axis = L::works_along == protocol::any_axis,
-             .reads_values = Code::reads_values,
+             .any_axis = BuiltIn<L> && blocks.empty() && L::works_along == protocol::any_axis,
+             .reads_values = BuiltIn<L> && Code::reads_values,
              .may_slice = !BuiltIn<L>,
              .whole_batch = Code::whole_batch,
              .differentiable = Code::differentiable,
@@ -120,11 +123,9 @@ constexpr Leaf relabelling_leaf() {
              .shape = L::relabelled(Strided::dense(In)).shape,
              .relabelled = L::relabelled}};
   } else {
-    return {{.shape = L::reshaped(In), .passive = requires {requires L::passive;
+    constexpr bool passive = requires { requires L::passive; };
+    return {{.shape = L::reshaped(In), .passive = passive}};
   }
-}
-};  // namespace typenet::inline TYPENET_TARGET::detail::graph
-}
 }
 
 template <class L, Dimensions In>

@@ -18,9 +18,10 @@ struct Value {
   bool is_result = false;  ///< The caller reads it after the pass.
 
   // These are set by `fuse`, and then by `plan`.
-  std::size_t stage = 0;      ///< The stage that writes it.
-  std::size_t last_use = 0;   ///< The last stage that reads it.
-  std::size_t room = absent;  ///< Where it begins. It is absent if it never leaves the registers.
+  std::size_t stage = 0;     ///< The stage that writes it.
+  std::size_t last_use = 0;  ///< The last stage that reads it.
+  std::size_t offset =
+      absent;  ///< In the workspace. It is absent if it never leaves the registers.
 };
 
 /// The features of a value from `begin` on, as an operation reads them.

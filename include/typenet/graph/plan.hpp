@@ -21,7 +21,8 @@ class Planner {
  public:
   constexpr explicit Planner(OperationList<Most>& list) : list_{list} {}
 
-  /// Sets the `room` of the list, and of each value that is stored. The input comes first.
+  /// Sets the `room` of the list, and the `offset` of each value that is stored. The input comes
+  /// first.
   constexpr void run() {
     take(0);
     for (std::size_t stage = 0; stage < list_.stages.count; ++stage) {
@@ -42,12 +43,16 @@ class Planner {
     }
     list_.room += list_.overreads ? line : 0;
     for (std::size_t i = 0; i < list_.values.count; ++i) {
-      std::size_t& room = list_.values[i].room;
-      room = room == absent ? absent : slots_[room];
+      list_.values[i].offset = held_[i].slot == absent ? absent : slots_[held_[i].slot];
     }
   }
 
  private:
+  struct Holding {
+    std::size_t slot = absent;
+    bool left = false;
+  };
+
   /// What the backward pass reads of the forward pass stays, since a Jacobian reads it many times.
   [[nodiscard]] constexpr bool stays(std::size_t index) const {
     const Value& value = list_.values[index];
@@ -68,12 +73,11 @@ class Planner {
   }
 
   /// Gives the value the smallest free slot that holds it, or else the largest, or else a new one.
-  /// Until the slots have their sizes, the value's `room` is the number of its slot.
   constexpr void take(std::size_t index) {
-    Value& value = list_.values[index];
-    const std::size_t size = size_of(value);
+    const std::size_t size = size_of(list_.values[index]);
+    std::size_t& slot = held_[index].slot;
     if (stays(index) || free_.count == 0) {
-      value.room = slots_.add(size);
+      slot = slots_.add(size);
       return;
     }
     std::size_t best = 0;
@@ -82,23 +86,23 @@ class Planner {
       const std::size_t so_far = slots_[free_[best]];
       best = (so_far < size ? offered > so_far : offered >= size && offered < so_far) ? i : best;
     }
-    value.room = std::exchange(free_[best], free_.last());
+    slot = std::exchange(free_[best], free_.last());
     --free_.count;
-    slots_[value.room] = std::max(slots_[value.room], size);
+    slots_[slot] = std::max(slots_[slot], size);
   }
 
   constexpr void leave_after(std::size_t stage, std::size_t index) {
-    if (index != absent && !left_[index] && list_.values[index].last_use == stage &&
-        list_.values[index].room != absent && !stays(index)) {
-      free_.add(list_.values[index].room);
-      left_[index] = true;
+    if (index != absent && held_[index].slot != absent && !held_[index].left &&
+        list_.values[index].last_use == stage && !stays(index)) {
+      free_.add(held_[index].slot);
+      held_[index].left = true;
     }
   }
 
   OperationList<Most>& list_;
   FixedVector<std::size_t, Most.operations> slots_{};  ///< Their sizes, and at last their places.
   FixedVector<std::size_t, Most.operations> free_{};
-  bool left_[Most.operations]{};
+  Holding held_[Most.operations]{};  ///< For each value.
 };
 
 }  // namespace typenet::inline TYPENET_TARGET::detail::graph

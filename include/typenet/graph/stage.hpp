@@ -16,9 +16,9 @@
 
 namespace typenet::inline TYPENET_TARGET::detail::graph {
 
-/// Where some features of a value lie. The input is at room 0, or else in the user's own memory.
+/// Where some features of a value lie. The input is at offset 0, or else in the user's own memory.
 struct Location {
-  std::size_t room = 0;
+  std::size_t offset = 0;
   std::size_t positions = 1;
   std::size_t stored_width = 0;
   std::size_t begin = 0;
@@ -28,12 +28,12 @@ struct Location {
 /// The block to write a value to. Here and below, `x` is the block of the network's input.
 template <Location At>
 TYPENET_INLINE constexpr auto writable(const auto& pass, const auto& x) {
-  return pass.template block<At.stored_width>(At.room, x.count * At.positions);
+  return pass.template block<At.stored_width>(At.offset, x.count * At.positions);
 }
 
 template <Location At>
 TYPENET_INLINE constexpr auto readable(const auto& pass, const auto& x) {
-  if constexpr (At.room == 0) {
+  if constexpr (At.offset == 0) {
     return slice<At.begin, At.begin + At.width>(x);
   } else {
     return slice<At.begin, At.begin + At.width>(writable<At>(pass, x));

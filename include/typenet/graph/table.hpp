@@ -1,5 +1,5 @@
 // A network as plain data: a node for each layer, and an edge for each result that a layer reads.
-// Everything that visits a network's layers is a loop over this table.
+// Lowering, the reports, folding and calibration are loops over this table.
 #pragma once
 
 #include <array>
@@ -21,7 +21,9 @@ struct Edge {
   /// The derivative of the reader's result by what it reads along this edge.
   enum Slope : std::uint8_t { zero, one, other };
 
-  std::size_t node = absent;  ///< It is absent for a branch that a `Combine` does not use.
+  /// It is absent for a branch that a `Combine` does not use, and for a source, which reads
+  /// nothing.
+  std::size_t node = absent;
   Slope slope = other;
   std::uint64_t slope_variables = 0;  ///< The variables in the slope of an expression.
 };

@@ -101,7 +101,7 @@ void run_probes(std::span<Probe> probes, const T* weights, RowView<const T, G::i
     Run::forward(pass, Run::input(pass, inputs.part(first, count)));
     for (Probe& probe : probes) {
       const graph::Location at = results[probe.node];
-      const T* const values = workspace.data() + at.room * chunk + at.begin;
+      const T* const values = workspace.data() + at.offset * chunk + at.begin;
       for (std::size_t i = 0; i < count * at.positions * at.width; ++i) {
         const std::size_t unit = i % at.width;
         probe.add(unit, static_cast<double>(values[i / at.width * padded(at.stored_width) + unit]));

@@ -32,6 +32,8 @@ struct Fault {
     not_a_bias,
     wrong_variable,
     no_such_branch,
+    not_a_port,
+    duplicate_port,
   };
 
   Kind kind = none;

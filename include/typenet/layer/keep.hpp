@@ -29,6 +29,7 @@ struct From : protocol::Layer {
 template <Literal Name, std::size_t... Sizes>
 struct Port {
   static constexpr detail::Record<Port> record{"Port", {Name.view(), Sizes...}};
+  static constexpr std::string_view name = Name.view();
   static constexpr std::size_t size = (Sizes * ... * 1);
 
   /// The layers that take it from a row in which it begins at `First`.
@@ -44,6 +45,9 @@ concept IsKeep = std::derived_from<L, Keep<L::kept_as>>;
 template <class L>
 concept IsFrom = std::derived_from<L, From<L::taken_from>>;
 
+template <class P>
+concept IsPort = requires { typename P::template Reader<0>; };
+
 /// The name under which `Inputs` keeps its whole row. No user would choose it.
 inline constexpr Literal whole_row{"\1row"};
 
@@ -55,6 +59,11 @@ constexpr std::size_t start_of_port(std::size_t index) {
   return start;
 }
 
+template <class... Ports>
+constexpr int ports_named([[maybe_unused]] std::string_view name) {
+  return (0 + ... + (Ports::name == name ? 1 : 0));
+}
+
 template <class... Ports, std::size_t... I>
 auto port_readers(std::index_sequence<I...>)
     -> Seq<Seq<typename Ports::template Reader<start_of_port<Ports...>(I)>, From<whole_row>>...>;
@@ -64,7 +73,15 @@ auto port_readers(std::index_sequence<I...>)
 /// The row is these inputs side by side. It passes the row on, and keeps each under its name.
 template <class... Ports>
 struct Inputs : detail::Composite {
+  static constexpr protocol::Fault fault{protocol::Fault::not_a_port};
+  using Parts = Seq<>;
+};
+
+template <detail::IsPort... Ports>
+struct Inputs<Ports...> : detail::Composite {
   static constexpr detail::Record<Inputs, Ports...> record{"Inputs"};
+  static constexpr protocol::Fault fault = protocol::unless(
+      ((detail::ports_named<Ports...>(Ports::name) == 1) && ...), protocol::Fault::duplicate_port);
   using PortSizes = std::index_sequence<Ports::size...>;
   using Parts = Seq<Input<(Ports::size + ... + 0)>, Keep<detail::whole_row>,
                     decltype(detail::port_readers<Ports...>(std::index_sequence_for<Ports...>{}))>;

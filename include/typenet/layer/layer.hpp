@@ -23,7 +23,8 @@ struct Shape {
 /// As `Takes`, whatever the neighbours have. As `Gives`, the shape taken.
 using AnyShape = Shape<0>;
 
-/// As `works_along`, says that the layer treats all values alike, so any rows of them will do.
+/// As `works_along`, says that a built-in layer treats all values alike, so any rows of them will
+/// do.
 inline constexpr int any_axis = std::numeric_limits<int>::min();
 
 /// The base of every layer, with the defaults. A layer adds
@@ -46,7 +47,8 @@ struct Layer {
   static constexpr bool whole_batch = false;
   /// Whether it has a `backward`. If not, no gradient passes through it.
   static constexpr bool differentiable = true;
-  /// Whether it reads nothing past the last feature of `x`, so that a user's row needs no padding.
+  /// Whether a built-in layer reads nothing past the last feature of `x`, so that a user's row
+  /// needs no padding.
   static constexpr bool reads_values = false;
   static constexpr Fault fault{};
 };

@@ -92,11 +92,15 @@ template <class L, class Base>
 concept KeepsForwardOf = std::same_as<L, Base> || !HasForward<Base> ||
                          (!std::is_final_v<L> && HasForward<WithItsBase<L, Base>>);
 
+template <class L, class Base>
+concept ChangesAxisOf = L::works_along != Base::works_along;
+
 /// Whether the record that `L` has, or inherits, says all that it computes. It does not if `L` has
-/// a `description`, or a `forward` that the record's owner has not.
+/// a `description`, or a `forward` or an axis other than that of the record's owner.
 template <class L>
 concept Recorded =
-    !requires { L::description(); } && KeepsForwardOf<L, typename decltype(L::record)::Owner>;
+    !requires { L::description(); } && KeepsForwardOf<L, typename decltype(L::record)::Owner> &&
+    !ChangesAxisOf<L, typename decltype(L::record)::Owner>;
 
 template <class L>
 concept BuiltIn = Recorded<L> && decltype(L::record)::built_in;

@@ -21,10 +21,11 @@ bool is_due(const protocol::Tensor& tensor, const T* values, Refit refit) {
   return tensor.is_unset(values) || (refit == Refit::all && !tensor.frozen);
 }
 
-/// Adds the values that the rows give at this node of the graph `G`, position by position.
-template <class G, std::size_t Node, class T>
+/// Adds the values that the rows give at this node of the graph `G`, with the features along that
+/// axis.
+template <class G, std::size_t Node, std::size_t Axis, class T>
 void gather(FeatureStatistics& statistics, const T* weights, RowView<const T, G::inputs> rows) {
-  Inference<G, Node, T, true>::template each_chunk<MayAllocate::yes>(
+  Inference<G, Node, T, Axis>::template each_chunk<>(
       weights, rows, [&](std::size_t, auto block) { statistics.add(block); });
 }
 
@@ -48,7 +49,8 @@ void calibrate_node(T* values, RowView<const T, G::inputs> inputs, Refit refit) 
     constexpr std::size_t first = G::table.nodes[Node].first_tensor;
     if (const protocol::Tensor& tensor = G::tensors[first]; is_due(tensor, values, refit)) {
       FeatureStatistics statistics{tensor.columns};
-      gather<G, G::table.nodes[Node].previous>(statistics, values, inputs);
+      gather<G, G::table.nodes[Node].previous, G::table.nodes[Node].axis>(statistics, values,
+                                                                          inputs);
       statistics.set(&tensor, values, Code::fitted);
     }
   }
@@ -68,17 +70,20 @@ void calibrate_targets(T* values, RowView<const T, G::outputs> targets,
                        RowView<const T, G::outputs> weights, Refit refit) {
   if constexpr (Rescales<typename G::Last>) {
     constexpr std::size_t features = G::Last::Takes::features;
-    constexpr std::size_t first = G::table.nodes[G::last].first_tensor;
+    constexpr const graph::GraphNode& node = G::table.nodes[G::last];
+    constexpr std::size_t apart = node.shape.count(node.axis + 1);  // From one feature to the next.
+    constexpr std::size_t first = node.first_tensor;
     if (const protocol::Tensor& scale = G::tensors[first]; is_due(scale, values, refit)) {
       FeatureStatistics statistics{features};
       if (weights.data == nullptr) {
-        gather<Graph<Input<G::outputs / features, features>>, 0>(statistics, values, targets);
+        gather<Graph<Input<G::outputs / (features * apart), features, apart>>, 0, 1>(
+            statistics, values, targets);
       }
       // With weights, each feature has rows of its own, so the values go in one by one.
       for (std::size_t row = 0; row < weights.count; ++row) {
         for (std::size_t output = 0; output < G::outputs; ++output) {
           if (weights(row, output) != 0) {
-            statistics.add(output % features, static_cast<double>(targets(row, output)));
+            statistics.add(output / apart % features, static_cast<double>(targets(row, output)));
           }
         }
       }

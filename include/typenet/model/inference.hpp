@@ -1,4 +1,4 @@
-// Inference on the stack: one row, many rows, and the Jacobian.
+// Inference: one row, many rows, and the Jacobian.
 #pragma once
 
 #include <algorithm>
@@ -14,8 +14,18 @@
 
 namespace typenet::inline TYPENET_TARGET::detail {
 
-/// Inference takes at most this many bytes of workspace, unless a single row needs more.
+/// Inference keeps at most this many bytes of workspace on the stack.
 inline constexpr std::size_t stack_budget = std::size_t{320} * 1024;
+
+template <class T, std::size_t Size>
+struct HeapWorkspace : Buffer<T> {
+  HeapWorkspace() : Buffer<T>{Size} {}
+};
+
+/// Room for `Size` values. It is on the heap only if a single row is too large for the budget.
+template <class T, std::size_t Size>
+using Workspace = std::conditional_t<(Size * sizeof(T) > stack_budget), HeapWorkspace<T, Size>,
+                                     std::array<T, Size>>;
 
 /// A network's array of numbers. Inputs that are zero may be skipped only if all are finite.
 template <class T>
@@ -27,14 +37,11 @@ struct WeightArray {
       : data{values}, known_finite{all_finite} {}
 };
 
-/// Whether a call may take its workspace from the heap, if one row alone exceeds the budget.
-enum class MayAllocate : bool { no, yes };
-
-/// Computes the result of one node of the graph `G`. It is a flat row, unless `ByPosition` asks
-/// `each_chunk` for a row for each position.
-template <class G, std::size_t Node, class T, bool ByPosition = false>
+/// Computes the result of one node of the graph `G`, as a flat row. If an `Axis` is given, only
+/// `each_chunk` may be used, and its rows run along that axis.
+template <class G, std::size_t Node, class T, std::size_t Axis = graph::absent>
 class Inference {
-  using Run = Program<G, graph::Goal{Node, graph::Gradients::none, ByPosition}>;
+  using Run = Program<G, graph::Goal{Node, graph::Gradients::none, Axis}>;
   using Choice = Layouts<G, T, false, Run::room, Run::positions, stack_budget / sizeof(T)>;
   template <class Layout>
   using Pass = protocol::Pass<Layout, protocol::Mode::inference, G::format>;
@@ -42,16 +49,17 @@ class Inference {
  public:
   static constexpr std::size_t input_width = G::inputs;
   static constexpr std::size_t width = G::table.nodes[Node].shape.count();
+  static constexpr bool allocates = Run::room * sizeof(T) > stack_budget;
   using Inputs = RowView<const T, G::inputs>;
   using Outputs = RowView<T, width>;
 
   /// `Lanes` is 1 in constant evaluation.
   template <std::size_t Lanes = Choice::lanes>
   TYPENET_INLINE static constexpr void one(WeightArray<T> weights, Inputs input, Outputs output) {
-    alignas(cache_line) T workspace[Run::room];
+    alignas(cache_line) Workspace<T, Run::room> workspace;
     const Pass<typename Choice::template OneRowOf<Lanes>> pass{
         .weights = weights.data,
-        .workspace = workspace,
+        .workspace = workspace.data(),
         .capacity = 1,
         .weights_known_finite = weights.known_finite};
     input.count = output.count = 1;
@@ -99,16 +107,11 @@ class Inference {
   }
 
   /// Calls `take(first row, block of outputs)` for each chunk of the rows.
-  template <MayAllocate Heap, class Layout = typename Choice::Many>
+  template <class Layout = typename Choice::Many>
   TYPENET_NOINLINE static void each_chunk(WeightArray<T> weights, const Inputs& inputs,
                                           const auto& take) {
     constexpr std::size_t chunk = Choice::chunk(Choice::across_rows ? 1 : 4 * Choice::lanes);
-    constexpr std::size_t size = Run::room * chunk;
-    constexpr bool on_heap = Heap == MayAllocate::yes && size * sizeof(T) > stack_budget;
-    struct Allocated : Buffer<T> {
-      Allocated() : Buffer<T>{size} {}
-    };
-    alignas(cache_line) std::conditional_t<on_heap, Allocated, std::array<T, size>> workspace;
+    alignas(cache_line) Workspace<T, Run::room * chunk> workspace;
     const Pass<Layout> pass{.weights = weights.data,
                             .workspace = workspace.data(),
                             .capacity = chunk,
@@ -123,9 +126,9 @@ class Inference {
   TYPENET_NOINLINE static void jacobian(const T* weights, const T* input,
                                         RowView<T, G::inputs> jacobian) {
     using Both = Program<G, graph::Goal{Node, graph::Gradients::of_weights_and_input}>;
-    alignas(cache_line) T workspace[Both::room];
+    alignas(cache_line) Workspace<T, Both::room> workspace;
     const protocol::Pass<typename Choice::OneRow, protocol::Mode::jacobian, G::format> pass{
-        weights, workspace, 1};
+        weights, workspace.data(), 1};
     const auto x = Both::input(pass, Inputs{input, 1});
     const auto dy = Both::forward(pass, x);
     for (std::size_t output = 0; output < width; ++output) {
@@ -139,7 +142,7 @@ class Inference {
   template <class Layout>
   TYPENET_INLINE static void in_chunks(WeightArray<T> weights, Inputs inputs, Outputs outputs) {
     if (inputs.count > 0) {
-      each_chunk<MayAllocate::no, Layout>(weights, inputs, [outputs](std::size_t first, auto y) {
+      each_chunk<Layout>(weights, inputs, [outputs](std::size_t first, auto y) {
         transfer(outputs.part(first, y.count), y);
       });
     }
@@ -162,8 +165,9 @@ class Inference {
 
   TYPENET_NOINLINE static void one_strided(WeightArray<T> weights, const Inputs& input,
                                            const Outputs& output) {
-    T x[padded(G::inputs)];
-    T y[padded(width)];
+    Workspace<T, padded(G::inputs) + padded(width)> both;
+    T* const x = both.data();
+    T* const y = x + padded(G::inputs);
     transfer(input.part(0, 1), kernel::Block<T, typename Choice::OneRow, G::inputs>{{1}, x});
     one_call(weights, x, y);
     transfer(output.part(0, 1), kernel::Block<T, typename Choice::OneRow, width>{{1}, y});

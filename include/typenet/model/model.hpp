@@ -69,6 +69,9 @@ class BasicModel : public CallWithPorts<BasicModel<Network, Stored, Static, Home
   static constexpr const auto& tensors = Graph::tensors;
   static constexpr std::size_t parameter_count = values_with(protocol::Role::trained, tensors);
 
+  /// Whether one row is too large for the stack, so that each call of inference allocates.
+  static constexpr bool allocates = Inference<Graph, Graph::output, T>::allocates;
+
   constexpr BasicModel() : BasicModel{Seed{}} {}
   constexpr explicit BasicModel(Seed seed) { start<T>(tensors, storage_.data(), seed); }
 

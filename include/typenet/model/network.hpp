@@ -56,7 +56,8 @@ using FaultErrors = std::tuple<
     compile_error::ZeroWidth<At>, compile_error::TooManyAxes<At>, compile_error::NotAShare<At>,
     compile_error::MissingEps<At>, compile_error::NegativeEps<At>,
     compile_error::ReversedBounds<At>, compile_error::NotABias<At>,
-    compile_error::WrongVariable<At>, compile_error::NoSuchBranch<At>>;
+    compile_error::WrongVariable<At>, compile_error::NoSuchBranch<At>, compile_error::NotAPort<At>,
+    compile_error::DuplicatePort<At>>;
 
 template <class G, std::size_t... P, std::size_t... E, std::size_t... S>
 auto fault_error(std::index_sequence<P...>, std::index_sequence<E...>, std::index_sequence<S...>)

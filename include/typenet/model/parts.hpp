@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <initializer_list>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -57,8 +58,8 @@ constexpr std::string_view name_under(std::string_view prefix, std::string_view 
 }
 
 /// For each tensor of `A` under `InA`, the index of the tensor of `B` that has the same name under
-/// `InB`, and the same shape. That is the size of B's table if it has none, and `absent` for the
-/// other tensors of `A`.
+/// `InB`, and the same shape and kind. That is the size of B's table if it has none, and `absent`
+/// for the other tensors of `A`.
 template <class A, Literal InA, class B, Literal InB>
 inline constexpr auto counterparts = [] {
   std::array<std::size_t, A::tensors.size()> found{};
@@ -67,7 +68,8 @@ inline constexpr auto counterparts = [] {
     const std::string_view rest = name_under(InA.view(), tensor.name.view());
     const std::size_t other = find_tensor(B::tensors, (Name{InB.view()} / rest).view());
     const bool fits = other < B::tensors.size() && B::tensors[other].shape == tensor.shape &&
-                      B::tensors[other].role == tensor.role;
+                      B::tensors[other].role == tensor.role &&
+                      B::tensors[other].is_matrix == tensor.is_matrix;
     found[i] = rest.empty() ? graph::absent : fits ? other : B::tensors.size();
   }
   return found;
@@ -79,10 +81,11 @@ consteval auto find_difference() {
   constexpr const auto& found = counterparts<A, InA, B, InB>;
   constexpr auto lone =
       static_cast<std::size_t>(std::ranges::find(found, B::tensors.size()) - found.begin());
-  if constexpr (lone < found.size()) {
+  if constexpr (std::ranges::count(counterparts<B, InB, A, InA>, graph::absent) ==
+                std::ssize(B::tensors)) {
+    return std::type_identity<compile_error::EmptyPart<compile_error::Called<InB>>>{};
+  } else if constexpr (lone < found.size()) {
     return std::type_identity<compile_error::PartsDiffer<TensorCalled<A, lone>>>{};
-  } else if constexpr (std::ranges::count(found, graph::absent) == std::ssize(found)) {
-    return std::type_identity<compile_error::UnknownTensor<compile_error::Called<InA>>>{};
   } else {
     return std::type_identity<NoMistake>{};
   }
@@ -99,18 +102,22 @@ template <Literal Name, AnyModel M, class Row>
   using Found = detail::NodeLookup<G, Name>;
   using Run = detail::Inference<G, Found::node, T>;
   std::array<T, Found::count> values{};
-  const T* const input = detail::one_row<true, T, G::inputs>(row);
-  if (std::is_constant_evaluated()) {
-    Run::template one<1>(model.packed().data(), {input}, {values.data()});
-  } else {
-    Run::one_call(model.weight_array(), input, values.data());
+  if constexpr (detail::ValidNetwork<typename M::Net>) {
+    const T* const input = detail::one_row<true, T, G::inputs>(row);
+    if (std::is_constant_evaluated()) {
+      Run::template one<1>(model.packed().data(), {input}, {values.data()});
+    } else {
+      Run::one_call(model.weight_array(), input, values.data());
+    }
   }
   return values;
 }
 
-template <Literal Name, AnyModel M, std::size_t N>
-[[nodiscard]] constexpr auto hidden_values(const M& model, const typename M::Scalar (&row)[N]) {
-  return hidden_values<Name>(model, std::span{row});
+template <Literal Name, AnyModel M>
+[[nodiscard]] constexpr auto hidden_values(
+    const M& model,
+    const detail::CopiedRow<typename M::Scalar, M::inputs, compile_error::InputWidth>& braced) {
+  return hidden_values<Name>(model, braced.values);
 }
 
 /// The same for many rows, which it takes as `predict` does.
@@ -119,8 +126,10 @@ void hidden_values(const M& model, const Inputs& input_rows, Values&& value_rows
                    Threads threads = {}) {
   using G = typename M::Graph;
   using Found = detail::NodeLookup<G, Name>;
-  detail::predict<detail::Inference<G, Found::node, typename M::Scalar>>(
-      model.weight_array(), input_rows, value_rows, threads);
+  if constexpr (detail::ValidNetwork<typename M::Net>) {
+    detail::predict<detail::Inference<G, Found::node, typename M::Scalar>>(
+        model.weight_array(), input_rows, value_rows, threads);
+  }
 }
 
 /// The part that has this name in `Outputs`, of one row of results that the model has given.
@@ -158,5 +167,17 @@ void copy_tensors(To& destination, const From& source) {
   }
   destination.rewrite([&](T* packed) { std::copy_n(staged.data(), staged.size(), packed); });
 }
+
+/// For a network in place of a model, this gives one short error.
+template <Literal Name, detail::AnyLayer Net, class Row = std::initializer_list<float>>
+std::array<float, 1> hidden_values(const Net& /*network*/, const Row& /*row*/,
+                                   const auto&... /*rest*/) {
+  static_assert(sizeof(compile_error::NotAModel<Net>) > 0);
+  return {};
+}
+
+// For a wrong first argument: see `detail::WrongModel`.
+template <Literal Destination, Literal Source = Destination>
+void copy_tensors(detail::WrongModel, const auto&);
 
 }  // namespace typenet::inline TYPENET_TARGET

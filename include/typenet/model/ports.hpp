@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <iterator>
+#include <span>
 #include <utility>
 
 #include <typenet/core/rows.hpp>
@@ -30,38 +32,62 @@ template <class G>
 using PortSizes = decltype(port_sizes(
     static_cast<typename G::template LayerAt<first_shown_node(G::table)>*>(nullptr)));
 
-/// The values of one port: from a contiguous range, a braced list or a single number.
-template <class T, std::size_t N>
-struct PortRow {
+/// N values from a contiguous range, a braced list or a single number. `Error` reports any other
+/// count.
+template <class T, std::size_t N, template <class...> class Error = compile_error::PortWidth>
+struct CopiedRow {
   std::array<T, N> values;
 
   template <class Row>
     requires requires(const Row& row) { std::size(row); }
-  TYPENET_INLINE constexpr PortRow(const Row& row) {
-    if (std::size(row) != N) {
+  TYPENET_INLINE constexpr CopiedRow(const Row& row) {
+    using Traits = RowTraits<const Row>;
+    if constexpr (!std::same_as<const typename Traits::Value, const T> || Traits::width != 0) {
+      static_assert(sizeof(compile_error::ValueType<T, Row>) > 0);
+    } else if constexpr (Traits::values != std::dynamic_extent && Traits::values != N) {
+      static_assert(sizeof(WrongWidth<Traits::values>) > 0);
+    } else if (std::size(row) != N) {
       fail("the row has %zu values but its port has %zu", std::size(row), N);
+    } else {
+      std::copy_n(std::data(row), N, values.data());
     }
-    std::copy_n(one_row<true, T, N>(row), N, values.data());
   }
 
-  TYPENET_INLINE constexpr PortRow(simd::Arithmetic auto first, simd::Arithmetic auto... others)
-      : PortRow{std::array{static_cast<T>(first), static_cast<T>(others)...}} {}
+  template <simd::Arithmetic... V>
+  TYPENET_INLINE constexpr CopiedRow(V... given) {
+    if constexpr (sizeof...(V) != N) {
+      static_assert(sizeof(WrongWidth<sizeof...(V)>) > 0);
+    } else {
+      values = {static_cast<T>(given)...};
+    }
+  }
+
+ private:
+  template <std::size_t Count>
+  using WrongWidth = Error<compile_error::Expected<N>, compile_error::Given<Count>>;
 };
 
-/// A base of the model `M`. With fewer than two ports it offers no call.
+/// A base of the model `M`, whose ports have these sizes.
 template <class M, class T, class Sizes>
-struct CallWithPorts {
-  void operator()() const = delete;
-};
+struct CallWithPorts;
 
 template <class M, class T, std::size_t... Sizes>
-  requires(sizeof...(Sizes) > 1)
 struct CallWithPorts<M, T, std::index_sequence<Sizes...>> {
-  TYPENET_INLINE constexpr auto operator()(const PortRow<T, Sizes>&... ports) const {
+  TYPENET_INLINE constexpr auto operator()(const CopiedRow<T, Sizes>&... ports) const
+    requires(sizeof...(Sizes) > 1)
+  {
     std::array<T, (Sizes + ...)> row;
     T* end = row.data();
     ((end = std::copy_n(ports.values.data(), Sizes, end)), ...);
     return static_cast<const M&>(*this)(row);
+  }
+
+  template <class... Rows>
+    requires(sizeof...(Rows) > 1 && sizeof...(Rows) != sizeof...(Sizes))
+  std::array<T, 1> operator()(const Rows&... /*ports*/) const {
+    static_assert(sizeof(compile_error::PortCount<compile_error::Expected<sizeof...(Sizes)>,
+                                                  compile_error::Given<sizeof...(Rows)>>) > 0);
+    return {};
   }
 };
 

@@ -43,14 +43,16 @@ bool refuses(const auto& work) {
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const std::vector<typenet::SafetensorsOptions> choices{
-      {}, {"1", {"*a*n"}, {{"bias", "weight"}}, {"*.weight"}}};
+      {}, {"1", {"*a*n"}, {{"bias", "weight"}}, {"*.weight"}}, {.keep = {"3.*"}}};
   refuses([&] {
     SafetensorsReader reader{std::as_bytes(std::span{data, size})};
     const Metadata& metadata = reader.header().metadata;
     refuses([&] { check_version(metadata); });
     for (const auto& options : choices) {
       refuses([&] { load(reader, options); });
-      refuses([&] { check_network(metadata, "Seq<Linear<4, 6>, ReLU>", options); });
+      refuses([&] {
+        check_network(reader.header(), parse_description("Seq<Linear<4, 6>, ReLU>"), {}, options);
+      });
       refuses([&] { Probe{metadata, options, 4, 3}; });
     }
   });

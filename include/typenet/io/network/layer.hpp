@@ -129,9 +129,14 @@ inline void append_layers(const Description& given, const std::string& path, Lay
   layers.push_back(std::move(layer));
 }
 
+/// A `Keep` that nothing reads is left out too.
 inline Layers layers_of(const Description& network) {
   Layers layers;
   append_layers(network, "", layers);
+  const std::string text = network.text();
+  if (text.find("From<") == text.npos && text.find("Outputs<") == text.npos) {
+    std::erase_if(layers, [](const Layer& layer) { return layer.name == "Keep"; });
+  }
   // An input that is flattened at once is a flat row.
   const std::size_t stated = !layers.empty() && layers[0].name == "Input" ? 1 : 0;
   if (stated < layers.size() && layers[stated].name == "Flatten") {

@@ -86,24 +86,31 @@ inline bool same_network(std::string_view first, std::string_view second) {
   return without_implied_eps(first) == without_implied_eps(second);
 }
 
-/// The layers that a load must find unchanged. With `.keep` these reach, on each side of the loaded
-/// tensors, only up to the first layer whose tensors are not loaded.
-inline Layers loaded_part(const Layers& layers, std::span<const std::string_view> names,
+/// The layers that a load with `.keep` must find unchanged. A layer is *left* if it has tensors,
+/// among these `names`, and none of them is loaded. Such a layer may differ, and so may all that
+/// lies beyond it as seen from the loaded ones.
+inline Layers loaded_part(Layers layers, std::span<const std::string_view> names,
                           const SafetensorsOptions& options) {
-  if (options.keep.empty()) return select_layers(layers, options);
-  const auto has_tensor = [&](bool loaded) {
-    return [&, loaded](const Layer& layer) {
-      return std::ranges::any_of(names, [&](std::string_view name) {
-        return name.starts_with(layer.path) && name_in_model(name, options).has_value() == loaded;
-      });
-    };
+  const auto has_tensor = [&](const Layer& layer, bool loaded) {
+    return std::ranges::any_of(names, [&](std::string_view name) {
+      return name.starts_with(layer.path) && name_in_model(name, options).has_value() == loaded;
+    });
   };
-  const auto first = std::find_if(layers.begin(), layers.end(), has_tensor(true));
-  const auto last = std::find_if(layers.rbegin(), std::reverse_iterator{first}, has_tensor(true));
-  return select_layers(
-      {std::find_if(std::reverse_iterator{first}, layers.rend(), has_tensor(false)).base(),
-       std::find_if(last.base(), layers.end(), has_tensor(false))},
-      options);
+  const auto is_loaded = [&](const Layer& layer) { return has_tensor(layer, true); };
+  const auto is_left = [&](const Layer& layer) {
+    return !is_loaded(layer) && has_tensor(layer, false);
+  };
+  if (options.keep.empty()) return layers;
+  const auto last = std::find_if(layers.rbegin(), layers.rend(), is_loaded).base();
+  if (last == layers.begin() && std::ranges::any_of(layers, is_left)) return {};
+  layers.erase(std::find_if(last, layers.end(), is_left), layers.end());
+  const std::reverse_iterator first{std::ranges::find_if(layers, is_loaded)};
+  layers.erase(layers.begin(), std::find_if(first, layers.rend(), is_left).base());
+  std::erase_if(layers, is_left);
+  for (Layer& layer : layers) {
+    for (Layers& branch : layer.branches) branch = loaded_part(std::move(branch), names, options);
+  }
+  return layers;
 }
 
 /// Refuses a file that was saved from another network. Names and nesting may differ, and so may
@@ -118,9 +125,11 @@ inline void check_network(const Header& header, const Description& network, Tabl
   std::vector<std::string_view> in_file, in_model;
   for (const auto& [name, entry] : header.tensors) in_file.push_back(name);
   for (const protocol::Tensor& tensor : tensors) in_model.push_back(tensor.name.view());
-  const std::string saved = spell(loaded_part(parse_layers(*stored), in_file, options));
-  const std::string wanted =
-      spell(loaded_part(layers_of(network), in_model, {.keep = options.keep}));
+  const auto compared = [](const Layers& layers, const auto& names, const SafetensorsOptions& by) {
+    return spell(select_layers(loaded_part(layers, names, by), by));
+  };
+  const std::string saved = compared(parse_layers(*stored), in_file, options);
+  const std::string wanted = compared(layers_of(network), in_model, {.keep = options.keep});
   if (same_network(saved, wanted)) return;
   refuse({"it was saved from a different network\n  the file:  ", saved, "\n  the model: ", wanted,
           "\nTo load the tensors all the same, pass {.ignore = {\"", key::network, "\"}}"});
