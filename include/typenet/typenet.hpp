@@ -1,8 +1,9 @@
 // Layers, the expression language, models and training.
 #pragma once
 
-// First, because compilers begin each of its errors with the chain of includes that led to it.
+// First, because compilers begin each of their errors with the chain of includes that led there.
 #include <typenet/core/diagnostics.hpp>
+#include <typenet/layer/errors.hpp>
 
 #include <typenet/layer/all.hpp>
 #include <typenet/model/model.hpp>

@@ -7,7 +7,6 @@
 #include <type_traits>
 
 #include <typenet/core/buffer.hpp>
-#include <typenet/core/overlap.hpp>
 #include <typenet/core/threads.hpp>
 #include <typenet/graph/program.hpp>
 #include <typenet/model/layout.hpp>
@@ -47,7 +46,6 @@ class Inference {
   using Pass = protocol::Pass<Layout, protocol::Mode::inference, G::format>;
 
  public:
-  static constexpr std::size_t input_width = G::inputs;
   static constexpr std::size_t width = G::table.nodes[Node].shape.count();
   static constexpr bool allocates = Run::room * sizeof(T) > stack_budget;
   using Inputs = RowView<const T, G::inputs>;
@@ -173,17 +171,5 @@ class Inference {
     transfer(output.part(0, 1), kernel::Block<T, typename Choice::OneRow, width>{{1}, y});
   }
 };
-
-/// Checks users' rows, and has the `Engine` compute their results.
-template <class Engine, class T, class Inputs, class Outputs>
-void predict(WeightArray<T> weights, const Inputs& input_rows, Outputs& output_rows,
-             Threads threads) {
-  const auto from =
-      as_rows<const T, Engine::input_width, compile_error::InputWidth>(input_rows, "inputs");
-  const auto to = as_rows<T, Engine::width, compile_error::OutputWidth>(output_rows, "outputs");
-  same_row_count<Inputs, Engine::input_width, Outputs, Engine::width>();
-  expect_apart(from, to, "outputs");
-  Engine::many(weights, from, to, checked(threads));
-}
 
 }  // namespace typenet::inline TYPENET_TARGET::detail

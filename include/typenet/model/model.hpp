@@ -101,7 +101,11 @@ class BasicModel : public CallWithPorts<BasicModel<Network, Stored, Static, Home
   template <class Inputs, class Outputs>
   void predict(const Inputs& input_rows, Outputs&& output_rows, Threads threads = {}) const {
     if constexpr (ValidNetwork<Net>) {
-      detail::predict<Engine<Graph::output>>(weight_array(), input_rows, output_rows, threads);
+      const auto from = as_rows<const T, inputs, compile_error::InputWidth>(input_rows, "inputs");
+      const auto to = as_rows<T, outputs, compile_error::OutputWidth>(output_rows, "outputs");
+      same_row_count<Inputs, inputs, Outputs, outputs>();
+      expect_apart(from, to, "outputs");
+      Engine<Graph::output>::many(weight_array(), from, to, checked(threads));
     }
   }
 

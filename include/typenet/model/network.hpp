@@ -9,8 +9,8 @@
 #include <type_traits>
 #include <utility>
 
-#include <typenet/core/diagnostics.hpp>
 #include <typenet/graph/graph.hpp>
+#include <typenet/layer/errors.hpp>
 
 namespace typenet::inline TYPENET_TARGET::detail {
 

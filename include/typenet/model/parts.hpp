@@ -127,8 +127,15 @@ void hidden_values(const M& model, const Inputs& input_rows, Values&& value_rows
   using G = typename M::Graph;
   using Found = detail::NodeLookup<G, Name>;
   if constexpr (detail::ValidNetwork<typename M::Net>) {
-    detail::predict<detail::Inference<G, Found::node, typename M::Scalar>>(
-        model.weight_array(), input_rows, value_rows, threads);
+    using T = typename M::Scalar;
+    const auto from =
+        detail::as_rows<const T, G::inputs, compile_error::InputWidth>(input_rows, "inputs");
+    const auto to =
+        detail::as_rows<T, Found::count, compile_error::OutputWidth>(value_rows, "values");
+    detail::same_row_count<Inputs, G::inputs, Values, Found::count>();
+    detail::expect_apart(from, to, "values");
+    detail::Inference<G, Found::node, T>::many(model.weight_array(), from, to,
+                                               detail::checked(threads));
   }
 }
 
