@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <span>
 
 #include <typenet/graph/bind.hpp>
 #include <typenet/graph/stated.hpp>
@@ -104,5 +105,13 @@ struct Graph {
   /// Whether one row is too few to train on, since it has no variance.
   static constexpr bool needs_two_rows = graph::fewest_batch_positions(table) == 1;
 };
+
+/// The tensors of a node of the graph `G`, with those of the nodes inside it.
+template <class G>
+constexpr std::span<const protocol::Tensor> tensors_within(std::size_t index) {
+  const graph::GraphNode& node = G::table.nodes[index];
+  return {G::tensors.data() + G::table.nodes[node.first_inner].first_tensor,
+          G::tensors.data() + node.first_tensor + node.tensors};
+}
 
 }  // namespace typenet::inline TYPENET_TARGET::detail

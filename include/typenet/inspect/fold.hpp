@@ -98,12 +98,7 @@ class Folding {
   template <std::size_t I>
   static constexpr bool entered = std::derived_from<LayerAt<I>, Join> && !kept<I>;
 
-  /// The tensors of outer node `i`, and of the nodes inside it.
-  static constexpr std::span<const protocol::Tensor> tensors(std::size_t i) {
-    const graph::GraphNode& node = G::table.nodes[outer[i]];
-    return {G::tensors.data() + G::table.nodes[node.first_inner].first_tensor,
-            G::tensors.data() + node.first_tensor + node.tensors};
-  }
+  static constexpr auto tensors(std::size_t i) { return tensors_within<G>(outer[i]); }
 
   static constexpr Group single(std::size_t i, bool affine, bool dense) {
     const graph::GraphNode& node = G::table.nodes[outer[i]];

@@ -103,7 +103,7 @@ template <class M, class L, class Optimizer, class X, class Y>
           std::sqrt(std::accumulate(first, first + std::ssize(layer.tensors), 0.0));
     }
     probes.emplace_back(layer.activation != nullptr ? layer.previous : layer.node,
-                        layer.output.last(), layer.activation);
+                        G::table.nodes[layer.node].shape.last(), layer.activation);
   }
 
   detail::run_probes<G, T>(

@@ -26,56 +26,45 @@ struct Heading {
 /// All that the reports need to know of one layer.
 struct OutlineEntry {
   Heading heading;
-  std::size_t node;
-  std::size_t previous;  ///< The node whose result reaches it.
-  Dimensions input;
-  Dimensions output;
-  /// Its part of the model's table of tensors, with those of the layers inside it.
-  std::span<const protocol::Tensor> tensors;
   /// The value and slope of an activation, or null for another layer.
   Response (*activation)(double) = nullptr;
+  std::size_t node = 0;
+  std::size_t previous = 0;  ///< The node whose result reaches it.
+  /// Its part of the model's table of tensors, with those of the layers inside it.
+  std::span<const protocol::Tensor> tensors{};
 };
 
-/// What only the type of a layer can tell.
-struct TypeFacts {
-  std::string type;
-  Response (*activation)(double) = nullptr;
-};
-
+/// An entry with what only the layer's type can tell. The branches of a join get entries of their
+/// own.
 template <class L>
-TypeFacts type_facts() {
-  if constexpr (Elementwise<L>) {
-    return {describe<L>(), respond<L>};
-  } else {
-    // The branches of a join follow it.
-    return {std::derived_from<L, Join> ? description_of<L>().name : describe<L>()};
-  }
+OutlineEntry entry_of() {
+  OutlineEntry entry{
+      {"", std::derived_from<L, Join> ? description_of<L>().name : describe<L>(), 0}};
+  if constexpr (Elementwise<L>) entry.activation = respond<L>;
+  return entry;
 }
 
 /// Each layer that does anything, followed by those inside it. That is the order of their tensors.
 template <class G>
 std::vector<OutlineEntry> outline() {
-  static constexpr auto types = []<std::size_t... I>(std::index_sequence<I...>) {
-    return std::array<TypeFacts (*)(), sizeof...(I)>{
-        type_facts<typename G::template LayerAt<I>>...};
+  static constexpr auto typed = []<std::size_t... I>(std::index_sequence<I...>) {
+    return std::array<OutlineEntry (*)(), sizeof...(I)>{
+        entry_of<typename G::template LayerAt<I>>...};
   }(std::make_index_sequence<G::table.size>{});
-  const auto& nodes = G::table.nodes;
   std::vector<OutlineEntry> entries;
-  for (std::size_t i = 0; i < nodes.count; ++i) {
-    const graph::GraphNode& node = nodes[i];
+  for (std::size_t i = 0; i < G::table.size; ++i) {
+    const graph::GraphNode& node = G::table.nodes[i];
     if (node.passive || node.hidden) continue;
-    const TypeFacts facts = types[i]();
-    const std::size_t first = nodes[node.first_inner].first_tensor;
-    entries.insert(
-        std::ranges::find_if(
-            entries, [&](const OutlineEntry& entry) { return entry.node >= node.first_inner; }),
-        {{node.path.c_str(), facts.type, node.depth},
-         i,
-         node.previous,
-         nodes[node.previous].shape,
-         node.shape,
-         {G::tensors.data() + first, node.first_tensor + node.tensors - first},
-         facts.activation});
+    const auto is_inside = [&](const OutlineEntry& entry) {
+      return entry.node >= node.first_inner;
+    };
+    const OutlineEntry known = typed[i]();
+    entries.insert(std::ranges::find_if(entries, is_inside),
+                   {{node.path.c_str(), known.heading.type, node.depth},
+                    known.activation,
+                    i,
+                    node.previous,
+                    tensors_within<G>(i)});
   }
   return entries;
 }

@@ -52,13 +52,15 @@ template <AnyModel M>
 [[nodiscard]] Summary summary(const M& model) {
   Summary result{{}, M::parameter_count, model.packed().size_bytes()};
   for (const detail::OutlineEntry& layer : detail::outline<typename M::Graph>()) {
+    const detail::Dimensions& input = M::Graph::table.nodes[layer.previous].shape;
+    const detail::Dimensions& output = M::Graph::table.nodes[layer.node].shape;
     result.layers.push_back({layer.heading,
-                             layer.input.count(),
-                             layer.output.count(),
+                             input.count(),
+                             output.count(),
                              detail::values_with(protocol::Role::trained, layer.tensors),
                              detail::extent_of(layer.tensors) * sizeof(typename M::Scalar),
-                             {layer.input.begin(), layer.input.end()},
-                             {layer.output.begin(), layer.output.end()}});
+                             {input.begin(), input.end()},
+                             {output.begin(), output.end()}});
   }
   return result;
 }
