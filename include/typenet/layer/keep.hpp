@@ -73,7 +73,8 @@ auto port_readers(std::index_sequence<I...>)
 /// The row is these inputs side by side. It passes the row on, and keeps each under its name.
 template <class... Ports>
 struct Inputs : detail::Composite {
-  static constexpr protocol::Fault fault{protocol::Fault::not_a_port};
+  static constexpr protocol::Fault fault =
+      protocol::unless((detail::IsPort<Ports> && ...), protocol::Fault::not_a_port);
   using Parts = Seq<>;
 };
 
